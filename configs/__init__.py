@@ -1,0 +1,1 @@
+"""The examples that `fitsheet init` copies, one folder each."""

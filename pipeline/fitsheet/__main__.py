@@ -1,0 +1,5 @@
+import sys
+
+from fitsheet.cli import main
+
+sys.exit(main())

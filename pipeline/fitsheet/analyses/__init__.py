@@ -1,0 +1,1 @@
+"""What is worked out from a fit: tests, predictions, comparisons, calibration and acceptance."""

@@ -1,0 +1,178 @@
+"""`fitsheet.fit`, and the result that it returns."""
+
+import hashlib
+import html
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fitsheet.analyse import Fitted, observations_of
+from fitsheet.config.look import Look
+from fitsheet.config.settings import Settings, single_model
+from fitsheet.errors import ChangedError, ConfigError, DataError, OutputError, RenderError
+from fitsheet.load.dataset import load
+from fitsheet.report.terminal import as_text
+from fitsheet.results.data import Dataset
+from fitsheet.results.model import (
+    Coefficient,
+    CrossCheck,
+    Finding,
+    ModelResult,
+    Statistics,
+    Verdict,
+)
+from fitsheet.results.report import Draft, Failure, Report, Source, plain
+from fitsheet.stages.prepare import fit_all, prepare, require_a_fit
+from fitsheet.stages.render import render
+from fitsheet.stages.source import now, steady_content
+
+AnyPath = str | PathLike[str]
+
+
+def fit(table_or_path: pd.DataFrame | AnyPath, formula: str, **model_keys: Any) -> "Result":
+    """Fit one model to a DataFrame or a file.
+
+    The keywords are a config's model keys (`weights="1/x^2"`, `calibration={}`), its dataset
+    keys (`where={"Type": "Std"}`), and `title`, `laboratory`, `author` and `paper`.
+    """
+    settings = single_model(formula, model_keys)
+    if isinstance(table_or_path, pd.DataFrame):
+        return Result(load(table_or_path, settings.analyses[0]), settings, None, "")
+    if not isinstance(table_or_path, str | PathLike):
+        raise ConfigError(f"Give a DataFrame or a path, not a {type(table_or_path).__name__}.")
+    path = Path(table_or_path)
+    try:
+        with steady_content(path) as content:
+            dataset = load(content, settings.analyses[0])
+    except (DataError, ChangedError) as error:
+        raise type(error)(f"{path}: {error}") from None
+    return Result(dataset, settings, path, hashlib.sha256(content).hexdigest())
+
+
+class Result:
+    """A fit. It prints as a summary, shows as its report in a notebook, and writes that report."""
+
+    def __init__(
+        self, dataset: Dataset, settings: Settings, path: Path | None, sha256: str
+    ) -> None:
+        self._dataset, self._settings, self._path, self._sha256 = dataset, settings, path, sha256
+        self._outcomes: Sequence[Fitted | Failure] = list(fit_all([dataset], settings))
+        self._fitted, self._created = require_a_fit(self._outcomes), now()
+
+    @property
+    def report(self) -> Report:
+        """Everything that the JSON holds, as frozen dataclasses."""
+        return self._draft.report
+
+    @property
+    def models(self) -> tuple[ModelResult, ...]:
+        """One for each group."""
+        return tuple(one.result for one in self._fitted)
+
+    @property
+    def model(self) -> ModelResult:
+        if len(self._outcomes) > 1:
+            raise ConfigError("There is one model for each group.", "Choose from `.models`.")
+        return self.models[0]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.report.verdict
+
+    @property
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        return self.model.coefficients
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.model.statistics
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.model.findings
+
+    @property
+    def cross_check(self) -> CrossCheck:
+        return self.model.cross_check
+
+    def coefficient_table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            [{**model.group, **plain(c)} for model in self.models for c in model.coefficients]
+        )
+
+    def observations(self) -> pd.DataFrame:
+        """Every fitted row with its residual and influence, however long the data."""
+        frames = []
+        for one in self._fitted:
+            if rows := observations_of(one.fit, np.arange(one.result.n)):
+                arrays = {
+                    name: v
+                    for name in rows.__slots__
+                    if isinstance(v := getattr(rows, name), np.ndarray)
+                }
+                frames.append(
+                    pd.DataFrame({**one.result.group, **rows.predictors, **arrays, **rows.more})
+                )
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self.report))
+
+    def write_pdf(self, path: AnyPath) -> Path:
+        return self._write(Path(path), "pdf")
+
+    def write_html(self, path: AnyPath) -> Path:
+        return self._write(Path(path), "html")
+
+    def write_json(self, path: AnyPath) -> Path:
+        return self._write(Path(path), "json")
+
+    def __repr__(self) -> str:
+        return as_text(self.report)
+
+    def _repr_html_(self) -> str:
+        """A frame keeps the report's styles out of the notebook."""
+        page = html.escape(self._render("html").decode())
+        return f'<iframe sandbox title="fitsheet report" style="width:100%;height:760px;border:0" srcdoc="{page}"></iframe>'
+
+    @cached_property
+    def _draft(self) -> Draft:
+        source = Source(
+            path=self._path.name if self._path else "DataFrame",
+            sha256=self._sha256 or _hash_values(self._dataset),
+        )
+        return prepare(
+            [self._dataset], self._outcomes, source, self._settings, self._created, charts=True
+        )
+
+    def _render(self, kind: str) -> bytes:
+        rendered = render(self._draft, Look(), [kind])
+        if rendered.problem:
+            raise RenderError(rendered.problem)
+        return rendered.files[kind]
+
+    def _write(self, path: Path, kind: str) -> Path:
+        if self._path and path.resolve() == self._path.resolve():
+            raise ConfigError(f"{path} is the data file.", "Choose another name.")
+        content, partial = self._render(kind), path.with_name(f".{path.name}.part")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(content)
+            return partial.replace(path)
+        except OSError as error:
+            raise OutputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _hash_values(dataset: Dataset) -> str:
+    """A DataFrame has no bytes of its own, so its hash is that of the values used."""
+    total = hashlib.sha256()
+    for table in (dataset.table, *dataset.samples.values()):
+        for variable in (*table.numbers.values(), *table.categories.values()):
+            total.update(repr((variable.name, variable.levels)).encode())
+            total.update(np.ascontiguousarray(variable.values).data)
+    return total.hexdigest()

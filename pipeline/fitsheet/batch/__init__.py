@@ -1,0 +1,1 @@
+"""Running a config over its files: discover, compare, execute, publish and index."""

@@ -1,0 +1,119 @@
+"""One file's whole job, as a local worker and a Dask worker both run it.
+
+A job writes nothing. It returns its outputs, so a killed or repeated one can do no harm.
+The stages are imported inside the functions, since the process that hands out jobs needs none.
+"""
+
+import hashlib
+import pickle
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from fitsheet.batch.discover import Item
+from fitsheet.config.look import Look
+from fitsheet.errors import ChangedError, FitsheetError
+from fitsheet.stages import has_pages
+from fitsheet.stages.source import steady_content
+
+if TYPE_CHECKING:
+    from fitsheet.results.report import Draft
+
+T = TypeVar("T")
+Row = dict[str, Any]  # One model of one report, for the index.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    item: Item
+    look: Look
+    formats: tuple[str, ...]
+    created: datetime
+    with_text: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    files: dict[str, bytes] = field(default_factory=dict)
+    sha256: str = ""
+    verdict: str = ""  # Empty if there is no report.
+    rows: list[Row] = field(default_factory=list)
+    error: str = ""  # Why the report, or one of its formats, is missing.
+    waiting: bool = False
+    trace: str = ""  # Of an error that is our own fault, for the log.
+    text: str = ""
+
+
+def run_job(job: Job) -> Outcome:
+    return _guarded(lambda: _finish(job, _draft(job)))
+
+
+def first_half(job: Job) -> bytes | Outcome:
+    """The draft travels as bytes, so that the process which passes it on need not import NumPy."""
+    return _guarded(lambda: pickle.dumps(_draft(job)))
+
+
+def second_half(job: Job, draft: bytes) -> Outcome:
+    return _guarded(lambda: _finish(job, pickle.loads(draft)))
+
+
+def warm_renderer(formats: tuple[str, ...]) -> None:
+    from fitsheet.stages.render import warm_up
+
+    warm_up(formats)
+
+
+def _draft(job: Job) -> "Draft":
+    from fitsheet.load.dataset import load
+    from fitsheet.results.report import Source
+    from fitsheet.stages.prepare import fit_all, prepare
+
+    settings = job.item.settings
+    with steady_content(job.item.path) as content:
+        source = Source(path=job.item.shown, sha256=hashlib.sha256(content).hexdigest())
+        datasets = [load(content, analysis) for analysis in settings.analyses]
+        outcomes = list(fit_all(datasets, settings))
+        return prepare(
+            datasets, outcomes, source, settings, job.created, charts=has_pages(job.formats)
+        )
+
+
+def _finish(job: Job, draft: "Draft") -> Outcome:
+    from fitsheet.report.summary import summary_rows
+    from fitsheet.report.terminal import as_text
+    from fitsheet.stages.render import render
+
+    rendered, report = render(draft, job.look, job.formats), draft.report
+    return Outcome(
+        files=rendered.files,
+        sha256=report.source.sha256,
+        verdict=report.verdict,
+        rows=summary_rows(report),
+        error=rendered.problem,
+        text=as_text(report) if job.with_text else "",
+    )
+
+
+def _guarded(work: Callable[[], T]) -> T | Outcome:
+    try:
+        return work()
+    except FitsheetError as error:
+        return Outcome(error=str(error), waiting=isinstance(error, ChangedError))
+    except MemoryError:
+        return Outcome(error="There is not enough memory for it. Try fewer --jobs, or split it.")
+    except Exception as error:
+        return Outcome(
+            error=f"fitsheet itself failed on this file ({type(error).__name__}). Please report it, with the log.",
+            trace=_without_folders(error),
+        )
+
+
+def _without_folders(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [
+        f"{'/'.join(frame.filename.split('/')[-2:])}:{frame.lineno} {frame.name}"
+        for frame in frames
+    ]
+    return "\n".join([*places, repr(error)])

@@ -1,0 +1,112 @@
+"""The commands and their options."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from fitsheet.version import VERSION
+
+EXAMPLES = ("line", "multiple", "surface", "logistic", "calibration")
+_EXIT_CODES = """exit codes:
+  0  every report is written or up to date, and no verdict is fail
+  1  a verdict is fail, or verify found a mismatch
+  2  the command or config is wrong; nothing ran
+  3  a file or model could not be reported; the rest is written
+  4  another run is writing to the output folder"""
+
+
+def _positive(kind: type[int] | type[float]) -> Callable[[str], float]:
+    def positive_number(text: str) -> float:
+        if not 0 < (value := kind(text)) < math.inf:
+            raise ValueError
+        return value
+
+    positive_number.__name__ = "positive number"  # argparse names the type in its message.
+    return positive_number
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fitsheet",
+        description="Turn lab data into regression reports that a reviewer can sign.\nNew here? Start with: fitsheet init my-study",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"fitsheet {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, job: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.")
+
+    run = command("run", "report on every file that a config names")
+    fit = command("fit", "fit one file with no config")
+    check = command("check", "show how a config's files are read, and write nothing")
+    init = command("init", "write a commented config with sample data")
+    verify = command("verify", "recompute a PDF report from what it carries")
+    schedule = command("schedule", "print a crontab line or systemd units for an unattended run")
+
+    for each in (run, check, schedule):
+        each.add_argument("config", type=Path, metavar="CONFIG")
+    fit.add_argument("file", type=Path, metavar="FILE")
+    fit.add_argument("formula", metavar="FORMULA", help="in quotes, such as 'area ~ conc'")
+    for each in (run, fit, schedule):
+        where = "write the report there" if each is fit else "default: reports/<config name>"
+        each.add_argument("--out", type=Path, metavar="DIR", help=where)
+        each.add_argument(
+            "--format", default="pdf,html,json", metavar="LIST", help="default: %(default)s"
+        )
+        each.add_argument(
+            "--timeout",
+            type=_positive(float),
+            default=600,
+            metavar="SECONDS",
+            help="for one file; default: %(default)s",
+        )
+    for each in (run, schedule):
+        each.add_argument(
+            "--jobs", type=_positive(int), metavar="N", help="default: all usable cores"
+        )
+        each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    run.add_argument("--force", action="store_true", help="rebuild unchanged reports too")
+    run.add_argument("--quiet", "-q", action="store_true", help="print only what needs attention")
+
+    fit.add_argument("--weights", metavar="EXPRESSION", help="such as 1/conc^2")
+    fit.add_argument("--family", choices=("linear", "logistic"))
+    fit.add_argument("--trials", metavar="COLUMN", help="the totals of a grouped logistic model")
+    fit.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="use only such rows; may be repeated",
+    )
+    fit.add_argument("--group-by", action="append", metavar="COLUMN", help="fit each group apart")
+    fit.add_argument(
+        "--missing", action="append", metavar="TEXT", help="a cell text that means no value"
+    )
+    fit.add_argument(
+        "--calibration", action="store_const", const={}, help="add standards, LOD and LOQ"
+    )
+    for name in ("sheet", "encoding", "delimiter", "decimal", "header-line", "date-order"):
+        fit.add_argument(f"--{name}", help="as the dataset key of that name")
+
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument(
+        "--example", default=EXAMPLES[0], metavar="NAME", help=f"one of {', '.join(EXAMPLES)}"
+    )
+    verify.add_argument("report", type=Path, metavar="REPORT.pdf")
+    verify.add_argument(
+        "--data", type=Path, metavar="FILE", help="also check the original data file"
+    )
+    schedule.add_argument("--at", default="02:00", metavar="HH:MM", help="default: %(default)s")
+    schedule.add_argument(
+        "--every",
+        choices=("hour", "day", "weekday", "week"),
+        default="day",
+        help="default: %(default)s",
+    )
+    schedule.add_argument(
+        "--systemd", action="store_true", help="print a service and a timer instead"
+    )
+    return parser

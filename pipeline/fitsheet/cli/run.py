@@ -1,0 +1,86 @@
+"""`fitsheet run`."""
+
+import sys
+from argparse import Namespace
+from collections import Counter
+from contextlib import ExitStack
+from typing import Any
+
+from fitsheet.batch.runner import Options, run_config
+from fitsheet.batch.status import FileResult, RunResult, row_title
+from fitsheet.cli.output import complain, say
+from fitsheet.notation import count
+from fitsheet.stages import read_formats
+
+
+def execute(arguments: Namespace) -> int:
+    options = Options(
+        out=arguments.out,
+        formats=read_formats(arguments.format),
+        jobs=arguments.jobs,
+        force=arguments.force,
+        scheduler=arguments.scheduler,
+        timeout=arguments.timeout,
+    )
+    with ExitStack() as stack:
+        result = run_config(arguments.config, options, _Progress(stack, arguments.quiet))
+    for problem in result.problems:
+        complain(f"Error: {problem}")
+    if not arguments.quiet or result.exit_code:
+        say(_summary(result))
+    return result.exit_code
+
+
+class _Progress:
+    """A bar on a terminal, plain lines elsewhere, and always whatever needs attention."""
+
+    def __init__(self, stack: ExitStack, quiet: bool) -> None:
+        self.stack, self.quiet, self.done = stack, quiet, 0
+        self.bar: Any = None
+
+    def __call__(self, file: FileResult, total: int) -> None:
+        self.done += file.state != "superseded"
+        for error in file.errors:
+            complain(f"{'Waiting' if file.state == 'waiting' else 'Error'}: {file.source}: {error}")
+        if file.state == "superseded":
+            complain(f"{file.source} has gone, so its report moved to superseded/.")
+        for row in file.rows:
+            if row["verdict"] == "fail" or (row["verdict"] == "warn" and file.state == "written"):
+                say(f"{row['verdict'].upper()} {file.source} ({row_title(row)}): {row['reason']}")
+        if self.quiet or file.state in ("unchanged", "superseded"):
+            return
+        if sys.stderr.isatty():
+            self._advance(total)
+        elif file.state == "written":
+            complain(f"[{self.done}/{total}] {file.source}: {file.verdict}")
+
+    def _advance(self, total: int) -> None:
+        if self.bar is None:
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            bar = Progress(
+                *columns,
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=sys.stdout.isatty(),
+            )
+            self.bar = self.stack.enter_context(bar)
+            self.bar.add_task("Reporting", total=total)
+        self.bar.update(self.bar.task_ids[0], completed=self.done)
+
+
+def _summary(result: RunResult) -> str:
+    states = Counter(file.state for file in result.files)
+    verdicts = Counter(file.verdict for file in result.files)
+    parts = [f"{count(states['written'], 'report')} written"]
+    words = {
+        "unchanged": "up to date",
+        "superseded": "superseded",
+        "waiting": "waiting",
+        "error": "not reported",
+    }
+    parts += [f"{states[state]:,} {word}" for state, word in words.items() if states[state]]
+    tally = ", ".join(f"{verdicts[v]:,} {v}" for v in ("pass", "warn", "fail") if verdicts[v])
+    return f"{', '.join(parts)}{f' ({tally})' if tally else ''}. Open {result.out / 'index.html'}"

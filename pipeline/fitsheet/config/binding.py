@@ -1,0 +1,69 @@
+"""A model's spec, read against the columns of one file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fitsheet.config.settings import Analysis
+from fitsheet.config.specs import ModelSpec, SamplesSpec
+from fitsheet.errors import FormulaError
+from fitsheet.formula.names import Header
+from fitsheet.formula.parser import parse
+from fitsheet.formula.syntax import Call, Name, Node, columns_of
+from fitsheet.formula.terms import Formula, arithmetic, read_formula
+
+Kind = Literal["number", "category", "either"]  # The cells settle "either".
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BoundModel:
+    spec: ModelSpec
+    formula: Formula
+    weights: Node | None
+    trials: Node | None
+
+    def needs(self) -> Iterator[tuple[str, Kind]]:
+        """Yield each column that the fit reads, and what it must hold."""
+        response = self.formula.response
+        if isinstance(response, Name) and self.spec.family == "logistic" and not self.trials:
+            yield response.column, "either"
+        else:
+            yield from ((column, "number") for column in columns_of(response))
+        for factor in self.formula.factors:
+            marked = isinstance(factor, Call) and factor.function == "C"
+            kind: Kind = "category" if marked else "number"
+            for column in columns_of(factor):
+                yield column, "either" if isinstance(factor, Name) else kind
+        yield from ((column, "number") for column in columns_of(self.weights, self.trials))
+
+
+def samples_of(spec: ModelSpec) -> SamplesSpec | None:
+    return spec.calibration.samples if spec.calibration else None
+
+
+def selecting_columns(analysis: Analysis) -> list[str]:
+    """Return, as typed, the columns that choose, group or name rows."""
+    typed = [*analysis.table.where, *analysis.table.group_by]
+    for samples in filter(None, map(samples_of, analysis.models.values())):
+        typed += [*samples.where, *filter(None, (samples.name, samples.dilution))]
+    return list(dict.fromkeys(typed))
+
+
+def bind(spec: ModelSpec, analysis: Analysis, header: Header) -> BoundModel:
+    weights, trials = (
+        arithmetic(parse(text, header)) if text else None for text in (spec.weights, spec.trials)
+    )
+    reserved = [name for typed in selecting_columns(analysis) for name in header.matches(typed)]
+    formula = read_formula(spec.formula, header, {*reserved, *columns_of(weights, trials)})
+    return BoundModel(spec=spec, formula=formula, weights=weights, trials=trials)
+
+
+def bind_all(analysis: Analysis, header: Header) -> dict[str, BoundModel | FormulaError]:
+    """Bind every model. One that does not fit the header costs only itself."""
+    bound: dict[str, BoundModel | FormulaError] = {}
+    for name, spec in analysis.models.items():
+        try:
+            bound[name] = bind(spec, analysis, header)
+        except FormulaError as error:
+            bound[name] = error
+    return bound

@@ -1,0 +1,88 @@
+"""Working out expressions on columns, keeping every digit of powers and products."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from fitsheet.formula.syntax import Call, Name, Node, Number, Operation, Sum, as_power, columns_of
+from fitsheet.numerics import columns
+from fitsheet.numerics.columns import Column
+from fitsheet.numerics.wide import Floats, Wide
+from fitsheet.results.design import Points
+
+_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "log": np.log,
+    "log10": np.log10,
+    "log2": np.log2,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sin": np.sin,
+    "cos": np.cos,
+}
+
+Moments = dict[Node, tuple[Column, Column]]
+
+
+class Evaluator:
+    """Evaluates expressions on one set of rows. An undefined result is NaN or infinite.
+
+    `moments` holds the mean and SD behind center() and scale(). The fitted rows fill it, and
+    new points reuse it.
+    """
+
+    def __init__(self, points: Points, n: int, moments: Moments) -> None:
+        self.points, self.n, self.moments = points, n, moments
+        self._known: dict[Node, Column] = {}
+
+    def __call__(self, node: Node) -> Column:
+        if node not in self._known:
+            with np.errstate(all="ignore"):
+                self._known[node] = self._evaluate(node)
+        return self._known[node]
+
+    def _evaluate(self, node: Node) -> Column:
+        if isinstance(node, Name):
+            return columns.from_floats(self.points[node.column])
+        if isinstance(node, Number):
+            return columns.from_floats(np.full(self.n, node.value))
+        if isinstance(node, Sum):
+            first = self(node.parts[0])
+            digits = first.digits.times_power_of_two(node.signs[0])
+            total = Column(digits, first.scale, first.sources)
+            for sign, part in zip(node.signs[1:], node.parts[1:], strict=True):
+                total = columns.add(total, self(part), sign)
+            return total
+        if isinstance(node, Operation):
+            return self._operate(node)
+        assert isinstance(node, Call)
+        inner = self(node.arguments[0])
+        if node.function in _FUNCTIONS:
+            return columns.apply(_FUNCTIONS[node.function], inner)
+        if node.function == "I":
+            return inner
+        if node not in self.moments:
+            self.moments[node] = _mean_and_sd(inner)
+        mean, sd = self.moments[node]
+        centred = columns.add(inner, mean, -1)
+        return centred if node.function == "center" else columns.divide(centred, sd)
+
+    def _operate(self, node: Operation) -> Column:
+        left = self(node.left)
+        if node.operator != "^":
+            operate = columns.multiply if node.operator == "*" else columns.divide
+            return operate(left, self(node.right))
+        base, exponent = as_power(node)
+        if base is not node and exponent == int(exponent) and columns_of(base):
+            return columns.power(left, int(exponent))
+        return columns.apply(np.power, left, self(node.right))
+
+
+def _mean_and_sd(column: Column) -> tuple[Column, Column]:
+    values = column.digits.high[np.isfinite(column.digits.high)]
+    mean, sd = (values.mean(), values.std(ddof=1)) if len(values) > 1 else (0.0, 1.0)
+    return (
+        Column(Wide(np.array([mean])), column.scale),
+        Column(Wide(np.ones(1)), column.scale * Fraction(sd or 1)),
+    )

@@ -1,0 +1,61 @@
+"""Findings on how a fit came about: its rows, its scatter and its cross-check."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from fitsheet.notation import count, lines
+from fitsheet.results.data import LeftOut, Reading
+from fitsheet.results.design import Design
+from fitsheet.results.fit import LinearFit
+from fitsheet.results.model import CrossCheck, Finding, Status
+
+_STATUS: dict[str, Status] = {"agrees": "pass", "disagrees": "fail", "inconclusive": "warn"}
+
+
+def rows_used(design: Design, excluded: Sequence[LeftOut], reading: Reading) -> Finding:
+    by_reason = defaultdict(list)
+    for row in design.left_out:
+        by_reason[row.reason].append(row.line)
+    for skipped in reading.skipped:
+        if skipped.doubtful:
+            by_reason[f"read as a {skipped.reason}"] += range(
+                skipped.first_line, skipped.last_line + 1
+            )
+    if not by_reason:
+        message = f"All {count(design.n, 'selected row')} are used."
+        if excluded:
+            message = f"{count(design.n, 'row')} are used, and the config excludes {lines([r.line for r in excluded])}."
+        return Finding("rows", "pass", message)
+    causes = [f"{lines(found, 5)} ({reason})" for reason, found in list(by_reason.items())[:4]]
+    gone = sorted(line for found in by_reason.values() for line in found)
+    message = (
+        f"{count(len(gone), 'row was', 'rows were')} left out: {'; '.join(causes)}"
+        f"{'; and others' if len(by_reason) > 4 else ''}. Correct the file, or record why under `exclude`."
+    )
+    return Finding("rows", "warn", message, lines=tuple(gone[:50]))
+
+
+def cross_checked(result: CrossCheck, *, has_estimates: bool) -> Finding:
+    return Finding(
+        "cross_check", _STATUS[result.status] if has_estimates else "not_assessed", result.detail
+    )
+
+
+def scatter(fit: LinearFit) -> Finding | None:
+    """Say why a fit has no scatter. An ordinary fit needs no such finding."""
+    label = fit.design.outcome.label
+    if fit.has_scatter:
+        return None
+    if not fit.df:
+        message = (
+            "There are as many coefficients as rows, so the fit passes through every point and its "
+            "uncertainty is unknown. Add rows."
+        )
+    elif not fit.solution.total_ss(centred=True):
+        message = f"{label} is constant, so there is nothing to explain and r² is undefined. Check the column."
+    else:
+        message = (
+            "The fit is perfect: s_y/x and the standard errors are 0, so nothing can be tested. "
+            f"Check that {label} was measured, not calculated."
+        )
+    return Finding("scatter", "warn", message)

@@ -1,0 +1,90 @@
+"""Whether the residuals are normal, and equally scattered."""
+
+import math
+
+import numpy as np
+from scipy import special, stats
+
+from fitsheet.diagnostics import ALPHA, not_assessed
+from fitsheet.notation import fixed, near_one, p_clause
+from fitsheet.numerics.wide import Floats
+from fitsheet.results.fit import LinearFit
+from fitsheet.results.model import Finding
+
+_FEWEST_DF = 3
+_SHAPIRO_MOST = 5000  # Royston's approximation holds up to here.
+_TRIVIAL_SKEW, _TRIVIAL_KURTOSIS = 0.5, 1.0
+_TRIVIAL_SPREAD = 0.3  # The coefficient of variation of the modelled variance.
+
+
+def normality(fit: LinearFit) -> Finding:
+    if not fit.has_scatter or fit.df < _FEWEST_DF:
+        return not_assessed("normality", "There are too few residuals to show a shape.")
+    n, centred = fit.design.n, fit.scaled - fit.scaled.mean()
+    squares = centred * centred
+    variance = squares.mean()
+    if variance < 1e-20:
+        return not_assessed("normality", "The residuals are all the same.")
+    skew = float(squares @ centred / n / variance**1.5)
+    kurtosis = float(squares @ squares / n / variance**2 - 3)
+    if n <= _SHAPIRO_MOST:
+        statistic, p = map(float, stats.shapiro(fit.scaled))
+        figures = f"Shapiro–Wilk W = {near_one(statistic)}, {p_clause(p)}"
+    else:
+        statistic = n * (skew**2 / 6 + kurtosis**2 / 24)
+        p = float(special.chdtrc(2, statistic))
+        figures = f"Jarque–Bera χ² = {fixed(statistic)}, {p_clause(p)}"
+    if p < ALPHA and (abs(skew) > _TRIVIAL_SKEW or abs(kurtosis) > _TRIVIAL_KURTOSIS):
+        tails = "heavy-tailed" if kurtosis > 0 else "short-tailed, or in two groups"
+        message = (
+            f"The residuals are {'skewed' if abs(skew) > _TRIVIAL_SKEW else tails} ({figures}), so "
+            "prediction limits are unreliable. Look for outliers, or transform the response."
+        )
+        return Finding("normality", "warn", message, statistic, p)
+    seen = (
+        "depart too little from normal to matter"
+        if p < ALPHA
+        else "are consistent with a normal distribution"
+    )
+    return Finding("normality", "pass", f"The residuals {seen} ({figures}).", statistic, p)
+
+
+def constant_variance(fit: LinearFit) -> Finding:
+    """Koenker's form of Breusch and Pagan's test: n·R² of the squared residuals on the design."""
+    design, code = fit.design, "constant_variance"
+    if not fit.has_scatter or fit.df < _FEWEST_DF:
+        return not_assessed(code, "There are too few residuals to compare their scatter.")
+    squares = fit.scaled**2
+    level = squares.mean()
+    squares -= level
+    explained, df = _explained(fit, squares)
+    if not df or squares @ squares < 1e-18 * design.n:
+        return not_assessed(code, "There is nothing along which the scatter could change.")
+    statistic = design.n * explained / float(squares @ squares)
+    p = float(special.chdtrc(df, statistic))
+    figures = f"Breusch–Pagan χ² = {fixed(statistic)} on {df} df, {p_clause(p)}"
+    spread = math.sqrt(max(1 - df / max(statistic, 1e-300), 0) * explained / design.n) / level
+    if p < ALPHA and spread > _TRIVIAL_SPREAD:
+        advice = "Try weights such as 1/x², a transform, or `standard_errors: hc3`."
+        if design.root_weights is not None:
+            advice = "The weights do not even it out; try others."
+        elif fit.sandwich is not None:
+            advice = "The HC3 standard errors allow for this, but prediction limits do not."
+        message = f"The scatter changes across the data ({figures}). {advice}"
+        return Finding(code, "warn", message, statistic, p)
+    seen = "changes too little to matter" if p < ALPHA else "shows no clear change across the data"
+    return Finding(code, "pass", f"The scatter {seen} ({figures}).", statistic, p)
+
+
+def _explained(fit: LinearFit, centred: Floats) -> tuple[float, int]:
+    """Regress on the unweighted design with an intercept. Return the sum of squares and its df."""
+    basis = fit.basis[int(fit.design.intercept) :]
+    if fit.design.root_weights is None and fit.design.intercept:
+        return float(((basis @ centred) ** 2).sum()), len(basis)
+    basis = basis / np.sqrt(fit.weights)
+    basis /= np.linalg.norm(basis, axis=1, keepdims=True)
+    basis -= basis.mean(axis=1, keepdims=True)
+    sizes, directions = np.linalg.eigh(basis @ basis.T)
+    real = sizes > 1e-12
+    effects = directions.T[real] @ (basis @ centred)
+    return float((effects**2 / sizes[real]).sum()), int(real.sum())

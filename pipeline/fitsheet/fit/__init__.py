@@ -1,0 +1,1 @@
+"""Design -> Fit, and the cross-check of each fit against statsmodels."""

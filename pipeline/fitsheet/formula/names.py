@@ -1,0 +1,84 @@
+"""Matching the names that people type to the names in a header."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from fitsheet.errors import ColumnError, FormulaError, nearest
+from fitsheet.notation import PLAIN, listing
+
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
+_BRACKETED_UNIT = re.compile(r"(.+?)[\s_]*[(\[（]((?:[^()\[\]]|\([^()]*\))+)[)\]）]")
+# A260/A280 is one name, so a bare slash introduces a unit only if a familiar one follows.
+_SLASHED_UNIT = re.compile(
+    r"(.+?)\s*/\s*((?:[pnµμumckMG]?(?:m|g|s|L|l|V|A|N|Pa|Hz|J|W|K|mol|Ω|bar)|°C|%|min|h|ppm|ppb)"
+    r"(?:[²³]|[/ ].+)?)"
+)
+
+
+def fold(text: str) -> str:
+    """Drop differences of case, spacing and Unicode form. x² stays distinct from x2."""
+    if not text.isascii():
+        text = _SUPERSCRIPTS.sub(lambda match: "^" + match[0].translate(PLAIN), text)
+        text = unicodedata.normalize("NFKC", text)
+    return " ".join(text.casefold().split())
+
+
+def squash(text: str) -> str:
+    """Fold, and drop spaces and underscores as well."""
+    return fold(text).replace(" ", "").replace("_", "")
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """Split "Conc (mg/L)" into "Conc" and "mg/L"."""
+    match = len(name) < 200 and (_BRACKETED_UNIT.fullmatch(name) or _SLASHED_UNIT.fullmatch(name))
+    return (match[1].strip(), match[2].strip()) if match else (name, "")
+
+
+class Header:
+    """A row of column names. The closest kind of match wins, starting from an exact one."""
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        self.names = tuple(" ".join(cell.split()) for cell in cells)
+        bare = [split_unit(name)[0] for name in self.names]
+        self.longest = max(map(len, self.names), default=0)
+        self._tiers: list[tuple[Callable[[str], str], dict[str, list[str]]]] = []
+        tiers: list[tuple[Callable[[str], str], Iterable[str]]] = [
+            (str.strip, self.names),
+            (fold, self.names),
+            (squash, self.names),
+            (str.strip, bare),
+            (squash, bare),
+        ]
+        for key, spellings in tiers:
+            table = defaultdict(list)
+            for spelling, name in zip(spellings, self.names, strict=True):
+                if key(spelling):
+                    table[key(spelling)].append(name)
+            self._tiers.append((key, dict(table)))
+
+    def matches(self, typed: str) -> list[str]:
+        """Return the columns that `typed` could mean."""
+        for key, table in self._tiers:
+            if found := table.get(key(typed)):
+                return found
+        return []
+
+    def resolve(self, typed: str) -> str:
+        """Return the one column that `typed` means."""
+        found = self.matches(typed)
+        if not found:
+            known = [name for name in self.names if name]
+            spellings = [*known, *(split_unit(name)[0] for name in known)]
+            raise ColumnError(
+                f"There is no column {typed!r}.",
+                nearest(typed, spellings, most=3)
+                or f"The columns are {listing(map(repr, known), 12)}.",
+            )
+        if len(found) > 1:
+            raise FormulaError(
+                f"{typed!r} matches {len(found)} columns: {listing(map(repr, found))}.",
+                "Type the name in full." if len(set(found)) > 1 else "Rename one of them.",
+            )
+        return found[0]

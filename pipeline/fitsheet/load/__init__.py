@@ -1,0 +1,1 @@
+"""Bytes -> Dataset, in four steps: decode, locate the table, convert cells, select rows."""

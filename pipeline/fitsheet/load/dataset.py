@@ -1,0 +1,129 @@
+"""The load stage, in order."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fitsheet import limits
+from fitsheet.config.binding import BoundModel, Kind, samples_of, selecting_columns
+from fitsheet.config.settings import Analysis
+from fitsheet.config.specs import TableSpec
+from fitsheet.errors import DataError
+from fitsheet.formula.syntax import columns_of
+from fitsheet.load.convert import Body
+from fitsheet.load.delimited import DelimitedText
+from fitsheet.load.frames import Frame, from_dataframe, read_parquet
+from fitsheet.load.locate import locate
+from fitsheet.load.select import select
+from fitsheet.load.sheet import Sheet
+from fitsheet.load.workbook import read_workbook
+from fitsheet.notation import lines as name_lines
+from fitsheet.numerics.wide import Integers
+from fitsheet.results.data import Dataset, Reading, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load(content: "bytes | pd.DataFrame", analysis: Analysis) -> Dataset:
+    """Decode, locate the table, select its rows and convert their cells."""
+    spec = analysis.table
+    table = locate(_decode(content, spec), analysis)
+    needs: dict[str, set[Kind]] = defaultdict(set)
+    for model in table.models.values():
+        for name, kind in model.needs():
+            needs[name].add(kind)
+    selecting = [table.header.resolve(name) for name in selecting_columns(analysis)]
+    body = Body(table, {name: set() for name in selecting} | needs, spec)
+    if not len(body.layout.rows):
+        raise DataError(f"There are no rows of data under the header on {table}.")
+    excluded = [line for entry in spec.exclude for line in entry.line]
+    if stray := np.setdiff1d(excluded, body.lines[body.layout.rows] if excluded else []).tolist():
+        raise DataError(
+            f"`exclude` names {name_lines(stray)}, where there is no row of data.",
+            "Count lines as an editor or spreadsheet shows them.",
+        )
+    rows = select(body, spec.where, required=True)
+    unknowns = {
+        name: select(body, samples.where, required=False)
+        for name, model in table.models.items()
+        if (samples := samples_of(model.spec))
+    }
+    if unknowns and not spec.where:  # Then the standards are whatever is not a sample.
+        rows = np.setdiff1d(rows, np.concatenate(list(unknowns.values())))
+    groups = [table.header.resolve(name) for name in spec.group_by]
+    sheet = table.sheet
+    converted = _convert(body, rows, needs, groups, excluded)
+    samples_by_model = {
+        name: _samples(
+            body, found[~np.isin(body.lines[found], excluded)], table.models[name], groups
+        )
+        for name, found in unknowns.items()
+    }
+    return Dataset(
+        reading=Reading(
+            dataset=analysis.name,
+            format=sheet.format,
+            sheet=sheet.name,
+            encoding=sheet.encoding,
+            delimiter=table.delimiter,
+            decimal=body.decimal if table.delimiter else None,
+            header_line=None if isinstance(sheet, Frame) else table.line,
+            rows=len(body.layout.rows),
+            filtered=len(body.layout.rows) - len(rows),
+            skipped=body.layout.skipped,
+        ),
+        columns=tuple(name for name in table.header.names if name in body.cells),
+        table=converted,
+        samples=samples_by_model,
+        unbound={name: f"Header on {table}: {error}" for name, error in table.errors.items()},
+    )
+
+
+def _decode(content: "bytes | pd.DataFrame", spec: TableSpec) -> Sequence[Sheet]:
+    """The first bytes tell the format, since instruments save text as .xls and the reverse."""
+    if not isinstance(content, bytes):
+        return [from_dataframe(content)]
+    if not content or content.isspace():
+        raise DataError("The file is empty.", "Export it again.")
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(content, spec)
+    if content.startswith(b"PAR1\x15") or content[:4] == content[-4:] == b"PAR1":
+        return [read_parquet(content)]
+    return [DelimitedText(content, spec)]
+
+
+def _convert(
+    body: Body,
+    rows: Integers,
+    needs: Mapping[str, set[Kind]],
+    labels: Sequence[str],
+    excluded: Sequence[int] = (),
+) -> Table:
+    """`labels` are columns that only group or name rows."""
+    judged = ~np.isin(body.lines[rows], excluded)
+    numbers, categories = {}, {}
+    for name, kinds in needs.items():
+        if "number" in kinds or ("either" in kinds and name not in body.levels):
+            if variable := body.quantity(name, rows, judged, required="number" in kinds):
+                numbers[name] = variable
+        if "category" in kinds or name not in numbers:
+            categories[name] = body.category(name, rows, judged, is_term=True)
+    for name in labels:
+        if name not in categories:
+            categories[name] = body.category(name, rows, judged, is_term=False)
+            if len(categories[name].levels or ()) > limits.GROUPS:
+                raise DataError(f"{name!r} has more than {limits.GROUPS:,} different values.")
+    return Table(lines=body.lines[rows], numbers=numbers, categories=categories)
+
+
+def _samples(body: Body, rows: Integers, model: BoundModel, groups: Sequence[str]) -> Table:
+    spec, header = samples_of(model.spec), body.table.header
+    assert spec
+    numbers = [*columns_of(model.formula.response), *([spec.dilution] if spec.dilution else [])]
+    needs: dict[str, set[Kind]] = {header.resolve(name): {"number"} for name in numbers}
+    return _convert(
+        body, rows, needs, [*groups, *([header.resolve(spec.name)] if spec.name else [])]
+    )

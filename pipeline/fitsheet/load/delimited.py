@@ -1,0 +1,183 @@
+"""Delimited text. Arrow splits the lines, so ragged rows cost nothing and keep their numbers."""
+
+import csv
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fitsheet import limits
+from fitsheet.config.specs import TableSpec
+from fitsheet.config.text import decode
+from fitsheet.errors import DataError
+from fitsheet.load.sheet import (
+    BLOCK_ROWS,
+    Block,
+    Cells,
+    Strings,
+    in_parallel,
+    matches,
+    search_lines,
+)
+from fitsheet.numerics.wide import Integers, chunks
+
+SPACES = " "
+WIDE_SPACES = "  "  # Columns aligned with blanks, whose cells may hold single spaces.
+_DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_SPACES)
+_NUMERIC_BYTES = b'0123456789.,;:/|+-eE" \t\n'
+_ALWAYS_SEARCHED = 100
+
+
+class DelimitedText:
+    format = "text"
+    name: str | None = None
+
+    def __init__(self, content: bytes, spec: TableSpec) -> None:
+        self.delimiters: tuple[str | None, ...] = _DELIMITERS
+        if spec.delimiter:
+            self.delimiters = _DELIMITERS[-2:] if spec.delimiter == SPACES else (spec.delimiter,)
+        self._bytes, encoding = _as_utf8(content, spec.encoding)
+        self.encoding: str | None = encoding
+        self.size = self._bytes.count(b"\n")
+        if self.size > limits.ROWS:
+            raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
+        octets = np.frombuffer(self._bytes, np.uint8)
+        ends = [np.flatnonzero(octets[p] == 10) + p.start + 1 for p in chunks(len(octets), 2**20)]
+        self._starts = np.concatenate([[0], *ends]).astype(np.int32)
+        self._lines = pa.StringArray.from_buffers(
+            self.size, pa.py_buffer(self._starts), pa.py_buffer(self._bytes)
+        )
+
+    @cached_property
+    def _wordy(self) -> tuple[Strings, Integers]:
+        found = [np.arange(min(self.size, _ALWAYS_SEARCHED))]
+        for first in range(_ALWAYS_SEARCHED, self.size, 1024):
+            if self._span(first, first + 1024).translate(None, _NUMERIC_BYTES):
+                found.append(np.arange(first, min(first + 1024, self.size)))
+        rows = np.concatenate(found)
+        return self._lines if len(rows) == self.size else self._lines.take(rows), rows + 1
+
+    def search(self, patterns: Sequence[str]) -> Integers:
+        return search_lines(*self._wordy, patterns)
+
+    def row(self, line: int, delimiter: str | None) -> list[str]:
+        text = self._span(line - 1, line).decode().rstrip("\n")
+        return _split(text, delimiter or ",")
+
+    def block(
+        self, lines: range, columns: Sequence[int], delimiter: str | None, width: int
+    ) -> Block:
+        assert delimiter
+        first, stop = lines.start - 1, lines.stop - 1
+        quoted = self._bytes.find(b'"', self._starts[first], self._starts[stop]) >= 0
+
+        def cut(start: int) -> Block:
+            text = pc.ascii_rtrim(self._lines[start : min(start + BLOCK_ROWS, stop)], "\n")
+            text = pc.replace_substring(text, '"', "") if quoted else text
+            return _pick(_split_all(text, delimiter), np.arange(len(text)) + start + 1, columns)
+
+        if quoted and not matches(self._lines[first:stop], _idle_quotes(delimiter)).all():
+            records = self._records(lines, delimiter, width)
+            parts = []
+            while batch := list(itertools.islice(records, BLOCK_ROWS)):
+                numbers, rows = zip(*batch, strict=True)
+                parts.append(
+                    _pick(pa.array(rows, pa.list_(pa.string())), np.array(numbers), columns)
+                )
+        else:
+            starts = range(first, max(stop, first + 1), BLOCK_ROWS)
+            parts = in_parallel(cut, starts, worthwhile=len(starts) > 1)
+        return Block(
+            np.concatenate([part.lines for part in parts]),
+            np.concatenate([part.widths for part in parts]),
+            {j: Cells(pa.chunked_array([p.columns[j].text for p in parts])) for j in columns},
+        )
+
+    def _records(self, lines: range, delimiter: str, width: int) -> Iterator[tuple[int, list[str]]]:
+        """Yield rows whose quotes hold delimiters or line breaks."""
+        texts = [f"{text}\n" for text in self._span(lines[0] - 1, lines[-1]).decode().split("\n")]
+        if delimiter.startswith(SPACES):
+            texts = [text.strip().replace("\t", " ") + "\n" for text in texts]
+        reader = csv.reader(texts[:-1], delimiter=delimiter[0], skipinitialspace=True)
+        done = 0
+        try:
+            for cells in reader:
+                spanned = texts[done : reader.line_num]
+                # A ditto mark or stray quote would otherwise swallow the rows after it.
+                if len(spanned) > 1 and sum(t.count(delimiter) >= width - 1 for t in spanned) > 1:
+                    for k, text in enumerate(spanned):
+                        yield lines.start + done + k, _split(text.rstrip("\n"), delimiter)
+                else:
+                    yield lines.start + done, cells
+                done = reader.line_num
+        except csv.Error:
+            raise DataError(
+                f"A quotation mark on line {lines.start + done} is never closed.", "Remove it."
+            ) from None
+
+    def _span(self, first: int, stop: int) -> bytes:
+        return self._bytes[self._starts[min(first, self.size)] : self._starts[min(stop, self.size)]]
+
+
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    try:
+        text, encoding = (content.decode(encoding), encoding) if encoding else decode(content)
+    except UnicodeError:
+        raise DataError(f"It is not {encoding} text.", "Correct the `encoding` key.") from None
+    if not encoding:
+        raise DataError(
+            "It is not a workbook, Parquet, or text in UTF-8, UTF-16 or cp1252.",
+            "For another code page, set the `encoding` key.",
+        )
+    # Ctrl-Z ends files from DOS, and loggers pad theirs with NULs.
+    data = text.removeprefix("\ufeff").rstrip("\x1a\0").encode(errors="replace")
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if len(data) >= 2**31 - 1:
+        raise DataError("It holds more than 2 GiB of text.", "Split it.")
+    return data if data.endswith(b"\n") else data + b"\n", encoding
+
+
+def _idle_quotes(delimiter: str) -> str:
+    """Match a line whose quotes enclose nothing that needs them, so that they can be deleted."""
+    mark = rf"\x{{{ord(delimiter[0]):x}}}"
+    cell = rf'(?: *"[^"\n{mark}]{"+" if delimiter[0] == SPACES else "*"}" *|[^"\n{mark}]*)'
+    return rf"^{cell}(?:{mark}{cell})*\n$"
+
+
+def _split(text: str, delimiter: str) -> list[str]:
+    if delimiter == WIDE_SPACES:
+        return re.split(r"\s{2,}|\t", text.strip())
+    if delimiter == SPACES:
+        text = " ".join(text.split())
+    if text.count('"') < 2 or len(text) >= csv.field_size_limit():
+        return text.split(delimiter)
+    return next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+
+
+def _split_all(lines: Strings, delimiter: str) -> Strings:
+    if delimiter == WIDE_SPACES:
+        return pc.split_pattern_regex(pc.utf8_trim_whitespace(lines), r"\s{2,}|\t")
+    if delimiter == SPACES:
+        return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
+    return pc.split_pattern(lines, delimiter)
+
+
+def _pick(rows: Strings, lines: Integers, columns: Sequence[int]) -> Block:
+    """Take columns from a list array, giving short rows empty cells."""
+    offsets = rows.offsets.to_numpy()
+    widths = np.diff(offsets)
+    narrowest = widths.min(initial=2**30)
+    picked = {}
+    for j in columns:
+        if j < narrowest:
+            picked[j] = Cells(rows.values.take(offsets[:-1] + j))
+        else:
+            picked[j] = Cells(
+                rows.values.take(pa.array(offsets[:-1] + j, mask=widths <= j)).fill_null("")
+            )
+    return Block(lines, widths.astype(np.int64), picked)

@@ -1,0 +1,179 @@
+"""Cells -> numbers. Decimal and thousands marks are settled by evidence, never by the locale."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fitsheet.errors import DataError
+from fitsheet.load.sheet import Cells, Strings, matches
+from fitsheet.numerics.wide import Floats, Integers, Mask
+
+_OTHER = {".": ",", ",": "."}
+_MARK_NAMES = {".": "point", ",": "comma"}
+_PLAIN = r"^[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+_RESPELLINGS = (
+    ("[−–]", "-"),
+    *((chr(0xFF10 + digit), str(digit)) for digit in range(10)),  # Full-width digits.
+    ("．", "."),
+    (r"^([-+]?[0-9.,]+)[dD]([-+][0-9]+)$", r"\1e\2"),  # Fortran's exponent.
+    (r"^([-+]) ", r"\1"),
+)
+# Each form of grouped digits, with the characters to delete from it.
+_GROUPED = (
+    (r"^[-+]?[1-9][0-9]{0,2}(?:[\pZ'’][0-9]{3})+(?:[.,][0-9]*)?$", r"[\pZ'’]"),
+    (r"^[-+]?[1-9][0-9]{0,2}(?:,[0-9]{2,3})*(?:,[0-9]{2,3},[0-9]{3}|,[0-9]{3}\.[0-9]*)$", ","),
+    (r"^[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:\.[0-9]{3}|,[0-9]*)$", r"\."),
+)
+_NUMBER_LIKE = re.compile(r"\s*[-+−]?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s*")
+_WITH_UNIT = re.compile(
+    r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?\s*(?:(?<=\s)|(?=[%°]))([^\d\s].{0,15})"
+)
+_SAMPLE = 256
+
+
+def looks_numeric(cell: str) -> bool:
+    """A quick test for single cells, where only the layout of a row matters."""
+    return bool(_NUMBER_LIKE.fullmatch(cell))
+
+
+def read_numbers(cells: Cells) -> Floats:
+    """Read each cell by itself, NaN where it is no number. A lone 1,250 is read as 1.25 for now."""
+    if cells.typed is not None and not np.isnan(cells.typed).any():
+        return cells.typed
+    values = np.concatenate([np.empty(0), *map(_read_chunk, cells.text.chunks)])
+    values[np.isinf(values)] = np.nan
+    return values if cells.typed is None else np.where(np.isnan(cells.typed), values, cells.typed)
+
+
+def _cast(text: Strings) -> Floats:
+    if not len(text):
+        return np.empty(0)
+    validity, offsets, data = text.buffers()
+    if data and b"," in (octets := data.to_pybytes()):
+        data = pa.py_buffer(octets.replace(b",", b"."))
+        text = pa.StringArray.from_buffers(len(text), offsets, data, validity, offset=text.offset)
+    return np.asarray(pc.cast(text, pa.float64()).to_numpy())
+
+
+def _read_chunk(text: Strings) -> Floats:
+    try:
+        return _cast(text)
+    except pa.ArrowInvalid:
+        text = pc.utf8_trim_whitespace(text)
+    values = np.full(len(text), np.nan)
+    plain = matches(text, _PLAIN)
+    values[plain] = _cast(text.filter(plain))
+    rest = pc.dictionary_encode(text.filter(~plain))
+    odd = rest.dictionary
+    if matches(odd, r"^[^\pL]*[0-9０-９][^\pL]*(?:[eEdD][^\pL]+)?$").any():
+        for pattern, replacement in _RESPELLINGS:
+            odd = pc.replace_substring_regex(odd, pattern, replacement)
+        for pattern, separator in _GROUPED:
+            odd = pc.if_else(
+                matches(odd, pattern), pc.replace_substring_regex(odd, separator, ""), odd
+            )
+        readable = _cast(pc.if_else(matches(odd, _PLAIN), odd, "nan"))
+        values[~plain] = readable[rest.indices.to_numpy()]
+    return values
+
+
+def without_common_unit(cells: Cells, is_gap: Callable[[str], bool]) -> tuple[Cells, str]:
+    """Take the unit off cells such as "5 mg/L" or "12%", if every value has the same one."""
+    first = (text.strip() for text in cells.text[:_SAMPLE].to_pylist())
+    found = [match[1] for text in first if (match := _WITH_UNIT.fullmatch(text))]
+    if not found or (cells.typed is not None and not np.isnan(cells.typed).all()):
+        return cells, ""
+    text = pc.utf8_trim_whitespace(cells.text)
+    suffix = rf"([0-9])\s*\Q{found[0]}\E$"
+    others = pc.unique(text.filter(~matches(text, suffix))).to_pylist()
+    if any(looks_numeric(other) or (other[:1].isdigit() and not is_gap(other)) for other in others):
+        return cells, ""
+    return Cells(pc.replace_substring_regex(text, suffix, r"\1")), found[0]
+
+
+def _two_ways(text: Strings, mark: str) -> Mask:
+    return matches(text, rf"^\s*[-+−]?[1-9][0-9]{{0,2}}\{mark}[0-9]{{3}}\s*$")
+
+
+def _marks_in(text: Strings) -> list[str]:
+    buffers = [chunk.buffers()[2] for chunk in text.chunks]
+    return [m for m in ".," if any(b and m.encode() in b.to_pybytes() for b in buffers)]
+
+
+def decimal_evidence(cells: Cells, values: Floats) -> set[str]:
+    """Return the marks that some number in the column can only be using as its decimal mark."""
+    evidence = set()
+    for mark in _marks_in(cells.text):
+        for stop in (_SAMPLE, len(values)):
+            text, numeric = cells.text[:stop], ~np.isnan(values[:stop])
+            groups = matches(text, rf"\{mark}.*[.,]") & numeric
+            if (matches(text, rf"\{mark}") & numeric & ~groups & ~_two_ways(text, mark)).any():
+                evidence.add(mark)
+                break
+            if groups.any():
+                evidence.add(_OTHER[mark])
+                break
+    return evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """What a file says of its decimal mark."""
+
+    stated: str | None
+    delimiter: str | None
+    elsewhere: Callable[[], Collection[str]]  # The evidence of all its columns.
+    seen: set[str] = field(default_factory=set)  # The decimal marks used so far.
+
+    def settle(
+        self,
+        name: str,
+        cells: Cells,
+        values: Floats,
+        own: set[str],
+        rows: Integers,
+        lines: Integers,
+    ) -> Floats:
+        """Return some rows' values, corrected where a mark turns out to separate thousands."""
+        values = values if len(rows) == len(values) else values[rows]
+        self.seen.update(own)
+        if self.stated and _OTHER[self.stated] in own:
+            raise DataError(
+                f"{name!r} has numbers with a decimal {_MARK_NAMES[_OTHER[self.stated]]}, but the "
+                f"config says `decimal: {self.stated!r}`.",
+                "Remove that key, or correct the file.",
+            )
+        for mark in _marks_in(cells.text):
+            if own == {mark} or self.stated == mark:
+                continue
+            if not (doubtful := _two_ways(cells.text, mark)[rows]).any():
+                continue
+            decimal = self.stated or self._decimal(mark, own, values, doubtful)
+            if decimal is None:
+                row = int(rows[doubtful.argmax()])
+                raise DataError(
+                    f"Line {lines[row]}: {cells.text[row].as_py().strip()!r} in {name!r} is "
+                    f"ambiguous, as its {_MARK_NAMES[mark]} could mark decimals or thousands.",
+                    "Set `decimal: ','` or `decimal: '.'` in the dataset.",
+                )
+            self.seen.add(decimal)
+            if decimal != mark:
+                values = np.where(doubtful, np.rint(values * 1000), values)
+        return values
+
+    def _decimal(
+        self, mark: str, own: Collection[str], values: Floats, doubtful: Mask
+    ) -> str | None:
+        if not own and mark == "." and self.delimiter == ",":
+            return mark
+        if evidence := own or self.elsewhere():
+            return next(iter(evidence)) if len(evidence) == 1 else None
+        # A point is the default, and semicolons exist to free the comma. But 980 beside 1.250
+        # suggests thousands.
+        sizes = np.abs(np.nan_to_num(values))
+        jumps = sizes[~doubtful].max(initial=0) > max(sizes[doubtful].max(), 20)
+        return mark if (mark == "." or self.delimiter == ";") and not jumps else None

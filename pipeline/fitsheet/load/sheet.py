@@ -1,0 +1,87 @@
+"""What every format is decoded to: rows of cells that can be searched, and read by column."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fitsheet.numerics.wide import Floats, Integers, Mask
+
+T = TypeVar("T")
+R = TypeVar("R")
+Strings = Any  # An Arrow array of text. pyarrow's compute functions have no type annotations.
+
+BLOCK_ROWS = 32_768
+UNCALCULATED = "a formula with no saved result"
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """One column. A cell that the file stores as a number is in `typed`, and "" in `text`."""
+
+    text: Strings
+    typed: Floats | None = None
+
+    def take(self, rows: Integers) -> "Cells":
+        if len(rows) == len(self.text):
+            return self
+        return Cells(self.text.take(rows), None if self.typed is None else self.typed[rows])
+
+    def distinct(self) -> tuple[list[str], Integers]:
+        """Return each different cell as trimmed text, and which of them each row holds."""
+        text = self.text
+        if self.typed is not None:
+            text = pc.if_else(np.isnan(self.typed), text, pc.cast(self.typed, pa.string()))
+        coded = pc.dictionary_encode(pc.utf8_trim_whitespace(text)).combine_chunks()
+        return coded.dictionary.to_pylist(), coded.indices.to_numpy().astype(np.int64)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Some columns of a run of rows."""
+
+    lines: Integers  # As an editor numbers them, from 1.
+    widths: Integers
+    columns: dict[int, Cells]
+
+
+class Sheet(Protocol):
+    format: str
+    name: str | None
+    encoding: str | None
+    size: int
+    delimiters: tuple[str | None, ...]  # Those that might split its rows.
+
+    def search(self, patterns: Sequence[str]) -> Integers:
+        """Return the lines, among those with words in them, that match every pattern."""
+
+    def row(self, line: int, delimiter: str | None) -> list[str]: ...
+
+    def block(
+        self, lines: range, columns: Sequence[int], delimiter: str | None, width: int
+    ) -> Block:
+        """Read columns of a table whose header has `width` cells."""
+
+
+def matches(text: Strings, pattern: str) -> Mask:
+    found = pc.match_substring_regex(text, pattern)
+    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def search_lines(text: Strings, lines: Integers, patterns: Sequence[str]) -> Integers:
+    for pattern in patterns:
+        found = matches(text, f"(?i){pattern}")
+        text, lines = text.filter(found), lines[found]
+    return lines
+
+
+def in_parallel(function: Callable[[T], R], items: Iterable[T], *, worthwhile: bool) -> list[R]:
+    """Arrow and NumPy release the GIL, so threads spread a long file over the cores."""
+    if not worthwhile:
+        return list(map(function, items))
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return list(pool.map(function, items))

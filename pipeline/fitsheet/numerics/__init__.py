@@ -1,0 +1,1 @@
+"""The exact normal-equation core: arrays in, arrays out. docs/methods.md explains the design."""

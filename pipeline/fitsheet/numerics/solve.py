@@ -1,0 +1,213 @@
+"""Solving the normal equations X'WX b = X'Wy from the exact Gram matrix."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from fitsheet.numerics import wide
+from fitsheet.numerics.cholesky import BITS, ONE, InverseFactor, Projection, dot, explained
+from fitsheet.numerics.columns import Column, Matrix, Sources
+from fitsheet.numerics.gram import Gram, exact_gram
+from fitsheet.numerics.wide import Floats, Mask, Wide, as_float
+
+_NOISE = 5e-15  # Of a value that was rounded to 15 digits.
+_RESPONSE_NOISE = 4e-16  # Calling a fit perfect takes more: only a float's own rounding.
+_FLOOR = 2.0**-96  # Of double-double arithmetic.
+_CLEARLY_INDEPENDENT = ONE >> 20
+_ZERO = 1 << 60  # The factor's own error, in units of its last bit, is far below this.
+_CANCELLATION = 1e3  # Past this loss, a pass over the rows is made in double-double.
+
+
+class Solution:
+    """A least-squares fit, in the units of the matrix's and the response's digits.
+
+    A column that the earlier ones explain is left out, as R does.
+    """
+
+    def __init__(self, matrix: Matrix, response: Column, root_weights: Wide | None = None) -> None:
+        self._matrix, self._response = matrix, response
+        size, n = matrix.digits.high.shape
+        blocks = [matrix.digits, response.digits.part(None), Wide(np.broadcast_to(1.0, (1, n)))]
+        self._sums, self._exponents = _near_unit_diagonal(exact_gram(blocks, root_weights))
+        self._sources = [*matrix.sources, response.sources]
+        self._y = size
+        self._factor = InverseFactor()
+        self.kept: list[int] = []
+        self.dependencies: dict[int, list[int]] = {}  # Dropped column -> those that explain it.
+        self._relations: list[dict[int, int]] = []  # Combinations of columns that are zero.
+        for j in range(size):
+            projection = self._project(j)
+            if len(self.kept) < n and not self._is_noise(j, projection, _NOISE):
+                self._factor.add(projection)
+                self.kept.append(j)
+            else:
+                relation = dict(zip(self.kept, projection.coefficients, strict=True))
+                self.dependencies[j] = [
+                    k for k, value in relation.items() if abs(value) > ONE >> 30
+                ]
+                self._relations.append({k: relation[k] for k in self.dependencies[j]} | {j: -ONE})
+        self._fit = self._project(self._y)
+        self.perfect = len(self.kept) == n or self._is_noise(self._y, self._fit, _RESPONSE_NOISE)
+
+    @cached_property
+    def coefficients(self) -> list[Fraction]:
+        """Of the kept columns."""
+        y = self._exponents[self._y]
+        return [
+            _fraction(value if abs(value) > _ZERO else 0, y - self._exponents[j])
+            for value, j in zip(self._fit.coefficients, self.kept, strict=True)
+        ]
+
+    @cached_property
+    def variances(self) -> list[Fraction]:
+        """The diagonal of (X'WX)^-1."""
+        return [
+            _fraction(self._factor.covariance(k, k), -2 * self._exponents[j])
+            for k, j in enumerate(self.kept)
+        ]
+
+    @property
+    def residual_ss(self) -> Fraction:
+        return self._squares(0 if self.perfect else self._fit.unexplained)
+
+    def total_ss(self, *, centred: bool) -> Fraction:
+        """The weighted sum of squares of the response, about its mean or about zero."""
+        y = self._y
+        return self.centred_ss(y) if centred else self._squares(self._sums[y][y])
+
+    def centred_ss(self, j: int) -> Fraction:
+        """The weighted sum of squares of a column about its mean."""
+        sums = self._sums[j]
+        value = sums[j] - sums[-1] ** 2 // self._sums[-1][-1]  # The last column is all ones.
+        return _fraction(value if value > _ZERO else 0, 2 * self._exponents[j])
+
+    def sequential_ss(self, columns: Collection[int]) -> Fraction:
+        """What `columns` explain beyond the columns before them."""
+        effects = [e for e, j in zip(self._fit.effects, self.kept, strict=True) if j in columns]
+        return self._squares(dot(effects, effects))
+
+    def extra_ss(self, columns: Collection[int]) -> Fraction:
+        """How much the residual sum of squares rises when `columns` are removed."""
+        gone = [k for k, j in enumerate(self.kept) if j in columns]
+        if not gone or gone[0] == len(self.kept) - len(gone):
+            return self.sequential_ss(columns)
+        # Both routes give the same sum; take the one with the smaller matrix.
+        if 2 * len(gone) <= len(self.kept):
+            lower = [[self._factor.covariance(a, b) for b in gone if b <= a] for a in gone]
+            return self._squares(explained(lower, [self._fit.coefficients[k] for k in gone]))
+        rest = [j for j in self.kept if j not in columns]
+        sums = [[self._sums[a][b] for b in rest] for a in (*rest, self._y)]
+        by_all = dot(self._fit.effects, self._fit.effects)
+        return self._squares(by_all - explained(sums[:-1], sums[-1]))
+
+    @cached_property
+    def inverse_factor(self) -> Wide:
+        """R, with zeros for dropped columns: the rows of R X √w are orthonormal."""
+        high, low = np.zeros((2, len(self.kept), self._y))
+        for k, row in enumerate(self._factor.rows):
+            rounded = list(map(float, row))
+            high[k, self.kept[: k + 1]] = rounded
+            low[k, self.kept[: k + 1]] = [a - int(b) for a, b in zip(row, rounded, strict=True)]
+        unit = np.ldexp(1.0, -BITS - np.array(self._exponents[: self._y], dtype=np.int64))
+        return Wide(high * unit, low * unit)
+
+    @cached_property
+    def ill_conditioned(self) -> bool:
+        variances = (self._factor.covariance(k, k) for k in range(len(self.kept)))
+        return max(variances, default=0) / ONE > _CANCELLATION**2
+
+    def coordinates(self, points: Wide) -> Floats:
+        """Return R x for each point x. Its squared length is x'(X'WX)^-1 x."""
+        return wide.matmul(self.inverse_factor, points, precise=self.ill_conditioned)
+
+    def evaluate(self, points: Wide) -> Floats:
+        """Return x'b for each point x."""
+        return wide.matmul(self._row(), points, precise=self.ill_conditioned)[0]
+
+    def estimable(self, points: Wide) -> Mask:
+        """Say which points keep to the dependencies that the data had."""
+        keeps = np.ones(points.high.shape[1], dtype=bool)
+        for relation in self._relations:
+            parts = np.array(
+                [
+                    points.high[j] * as_float(_fraction(v, -self._exponents[j]))
+                    for j, v in relation.items()
+                ]
+            )
+            keeps &= np.abs(parts.sum(axis=0)) <= 1e-8 * np.abs(parts).sum(axis=0)
+        return keeps
+
+    def residuals(self) -> Floats:
+        """Return y - Xb, unweighted."""
+        x, y = self._matrix.digits, self._response.digits
+        if self.perfect:
+            return np.zeros(len(y.high))
+        size = (ONE + sum(map(abs, self._fit.coefficients))) / ONE
+        if size < _CANCELLATION * math.sqrt(self._fit.unexplained / ONE):
+            return y.high - self._row().high[0] @ x.high
+        row = self._row(Fraction(-1))
+        residuals = np.empty(len(y.high))
+        for rows in wide.chunks(len(residuals), 4 * wide.CHUNK):
+            both = _stacked(x.part(np.s_[:, rows]), y.part(np.s_[None, rows]))
+            residuals[rows] = -wide.matmul(row, both, precise=True)[0]
+        return residuals
+
+    def _row(self, *more: Fraction) -> Wide:
+        by_column = dict(zip(self.kept, self.coefficients, strict=True))
+        values = (by_column.get(j, Fraction(0)) for j in range(self._y))
+        return wide.from_fractions(*values, *more).part(None)
+
+    def _project(self, j: int) -> Projection:
+        sums = self._sums[j]
+        return self._factor.project([sums[k] for k in self.kept], sums[j])
+
+    def _squares(self, value: int) -> Fraction:
+        return _fraction(value if value > _ZERO else 0, 2 * self._exponents[self._y])
+
+    def _is_noise(self, j: int, projection: Projection, noise: float) -> bool:
+        """Say whether rounding in the sources can account for all that is left of column j."""
+        if projection.unexplained > _CLEARLY_INDEPENDENT:
+            return False
+        weights = dict(zip(self.kept, projection.coefficients, strict=True)) | {j: -ONE}
+        tolerance = _FLOOR * sum(map(abs, weights.values())) / ONE
+        # Powers of one variable share its rounding, which largely cancels between them.
+        for moved in _by_source(weights, self._sources):
+            changes = list(moved.values())
+            products = [dot([self._sums[a][b] for b in moved], changes) for a in moved]
+            tolerance += noise * math.sqrt(max(dot(products, changes), 0) / ONE)
+        return math.sqrt(projection.unexplained / ONE) <= tolerance
+
+
+def _by_source(weights: dict[int, int], sources: Sequence[Sources]) -> list[dict[int, int]]:
+    """For each source, how much of each column a relative error in it adds to a combination."""
+    moved: dict[Hashable, dict[int, int]] = defaultdict(dict)
+    for j, weight in weights.items():
+        for source, degree in sources[j].items():
+            moved[source][j] = int(weight * degree)
+    return list(moved.values())
+
+
+def _near_unit_diagonal(gram: Gram) -> tuple[list[list[int]], list[int]]:
+    """Rescale by powers of two, so that fixed point gives every column the same precision."""
+    halves = [(row[j].bit_length() + 1) // 2 for j, row in enumerate(gram.sums)]
+    sums = [
+        [(value << BITS) >> (a + b) for value, b in zip(row, halves, strict=True)]
+        for row, a in zip(gram.sums, halves, strict=True)
+    ]
+    return sums, [e + half for e, half in zip(gram.exponents, halves, strict=True)]
+
+
+def _fraction(value: int, exponent: int) -> Fraction:
+    shift = exponent - BITS
+    return Fraction(value << shift) if shift >= 0 else Fraction(value, 1 << -shift)
+
+
+def _stacked(*blocks: Wide) -> Wide:
+    high = np.concatenate([block.high for block in blocks])
+    if all(block.low is None for block in blocks):
+        return Wide(high)
+    return Wide(high, np.concatenate([b.high * 0 if b.low is None else b.low for b in blocks]))

@@ -1,0 +1,1 @@
+"""Fits -> charts, and charts -> drawings through matplotlib."""

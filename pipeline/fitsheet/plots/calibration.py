@@ -1,0 +1,79 @@
+"""The charts of a calibration."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fitsheet.plots import marks
+from fitsheet.results.calibration import Calibration
+from fitsheet.results.chart import Axis, Chart, Mark
+from fitsheet.results.design import Design
+
+_NAMED = 8
+_MARGIN = 0.25  # Unknowns further outside the standards than this would squash the curve.
+
+
+def with_unknowns(curve: Chart, calibration: Calibration) -> Chart:
+    low, high = calibration.levels[0].nominal, calibration.levels[-1].nominal
+    margin = _MARGIN * (high - low)
+    low = low / 2 if curve.x.log else low - margin
+    read = [
+        (u.estimate / u.dilution, u.response, u.name)
+        for u in calibration.unknowns
+        if u.estimate is not None and u.dilution
+    ]
+    shown = [unknown for unknown in read if low <= unknown[0] <= high + margin]
+    legend = (("point", "Standards"), *curve.legend[1:])
+    if not shown:
+        return replace(curve, title="Calibration curve", legend=legend)
+    x, y = np.array([unknown[:2] for unknown in shown[: marks.DENSE]]).T
+    added = [Mark("dots", "unknown", x, y)]
+    if len(shown) <= _NAMED:
+        added.append(Mark("labels", "name", x, y, tuple(unknown[2] for unknown in shown)))
+    return replace(
+        curve,
+        title="Calibration curve",
+        caption="Unknowns far outside the standards are not drawn."
+        if len(shown) < len(read)
+        else "",
+        marks=(*curve.marks, *added),
+        legend=(legend[0], ("unknown", "Unknowns"), *legend[1:]),
+    )
+
+
+def error_chart(calibration: Calibration, design: Design) -> Iterator[Chart]:
+    standards = [s for s in calibration.standards if s.error_pct is not None]
+    if not standards or not design.sole_predictor:
+        return
+    x, y = np.array([(s.nominal, s.error_pct) for s in standards]).T
+    log = bool(0 < 20 * x.min() <= x.max())
+    ends = np.exp(marks.padded(np.log(x))) if log else marks.padded(x)
+    drawn, legend = [marks.line("guide", ends, [0, 0])], [("point", "Standards")]
+    tolerances = {
+        level.nominal: level.tolerance_pct for level in calibration.levels if level.tolerance_pct
+    }
+    outside = np.abs(y) > np.array([tolerances.get(nominal, np.inf) for nominal in x.tolist()])
+    if tolerances:
+        levels, limits = np.array(list(tolerances.items())).T
+        steps = np.sqrt(levels[1:] * levels[:-1]) if log else (levels[1:] + levels[:-1]) / 2
+        along, limit = np.repeat([ends[0], *steps, ends[1]], 2)[1:-1], np.repeat(limits, 2)
+        drawn = [marks.between("band3", along, -limit, limit), *drawn]
+        drawn += [marks.line("limit", along, side * limit) for side in (-1, 1)]
+        legend += [("limit", "Tolerance"), *([("flagged", "Outside it")] if outside.any() else [])]
+    lines = np.array([s.line for s in standards])
+    worst_first = lines[outside][np.argsort(-np.abs(y[outside]))].tolist()[: marks.DENSE]
+    yield Chart(
+        place="calibration",
+        size="wide",
+        title="Relative error by level",
+        caption="",
+        x=Axis(design.sole_predictor.title, log=log, span=(ends[0], ends[1])),
+        y=Axis("Error of the back-calculated standard (%)"),
+        marks=(
+            *drawn,
+            *marks.scatter(x, y, log_x=log),
+            *marks.named(x, y, lines, worst_first, worst_first),
+        ),
+        legend=tuple(legend),
+    )

@@ -1,0 +1,212 @@
+"""Drawing a chart with matplotlib.
+
+Each chart is a new Figure of bare artists. Axes and their ticks would cost ten times as much, and
+reusing them would let one report's state reach the next.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+
+from fitsheet.numerics.wide import Floats
+from fitsheet.plots.backend import FONT_SIZE, UNITS, Recorder, text_width
+from fitsheet.plots.marks import padded, pieces
+from fitsheet.plots.styles import STYLES, Style
+from fitsheet.plots.ticks import linear_ticks, log_ticks
+from fitsheet.results.chart import Axis, Chart, Drawing, Mark
+
+_SIZES = {"wide": (490.0, 205.0), "half": (236.0, 112.0)}
+_LOW_HEIGHT = 120.0  # Of a wide chart that is not the main one.
+_FOOT, _TOP, _RIGHT = 13.0, 4.0, 3.0
+_ROW = 9.5  # The height that a level's name needs.
+_NAMED_LEVELS = 40
+_POINTS = Affine2D().scale(UNITS)
+Label = tuple[float, float, str, float, str]  # x, baseline, text, anchor, colour
+
+
+@dataclass(slots=True)
+class _Scale:
+    axis: Axis
+    low: float
+    high: float
+    start: float = 0
+    stop: float = 1
+
+    @classmethod
+    def of(cls, axis: Axis, values: list[Floats]) -> "_Scale":
+        if axis.levels:
+            return cls(axis, len(axis.levels) - 0.4, -0.6)
+        shown = np.array(axis.span) if axis.span else np.concatenate([[np.nan], *values])
+        shown = np.log10(shown[shown > 0]) if axis.log else shown[np.isfinite(shown)]
+        low, high = padded(shown, 0 if axis.span else 0.04) if len(shown) else (0, 1)
+        room = 1e-13 * max(abs(low), abs(high))  # Closer limits than this leave no room for ticks.
+        return cls(axis, low - room, high + room)
+
+    def __call__(self, values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            share = ((np.log10(values) if self.axis.log else values) - self.low) / (
+                self.high - self.low
+            )
+        return np.asarray(self.start + np.clip(share, 0, 1) * (self.stop - self.start))
+
+    def ticks(self, most: int, room: float = 0) -> dict[float, str]:
+        if levels := self.axis.levels:
+            every = math.ceil(len(levels) / _NAMED_LEVELS)
+            return {float(k): _shortened(levels[k], room) for k in range(0, len(levels), every)}
+        if self.axis.log:
+            return log_ticks(10**self.low, 10**self.high, most)
+        if self.axis.counts:
+            most = min(most, int(self.high - self.low))
+        return linear_ticks(self.low, self.high, most)
+
+
+class _Labels(Artist):
+    """All of a chart's text, as one artist that is never read as mathtext."""
+
+    def __init__(self, labels: list[Label]) -> None:
+        super().__init__()
+        self.labels = labels
+
+    def draw(self, renderer: Any) -> None:
+        for x, y, *rest in self.labels:
+            renderer.draw_label(x * UNITS, y * UNITS, *rest)
+
+
+def draw(chart: Chart) -> Drawing:
+    width, height = _SIZES[chart.size]
+    if chart.size == "wide" and chart.place != "main":
+        height = _LOW_HEIGHT
+    height = max(height, _FOOT + _TOP + _ROW * min(len(chart.y.levels), _NAMED_LEVELS))
+    x = _Scale.of(chart.x, [mark.x for mark in chart.marks])
+    y = _Scale.of(chart.y, [mark.y for mark in chart.marks])
+    y_ticks = y.ticks(7 if height > 150 else 6, 0.45 * width)
+    x.start, x.stop = max([20, *map(text_width, y_ticks.values())]) + 5, width - _RIGHT
+    y.start, y.stop = _FOOT, height - _TOP
+    x_ticks = _roomy_ticks(x)
+
+    across, up = x(np.array(list(x_ticks))), y(np.array(list(y_ticks)))
+    colour = STYLES["tick"].colour
+    labels: list[Label] = [
+        (x.start - 4, at - 2.4, text, 1, colour)
+        for at, text in zip(up, y_ticks.values(), strict=True)
+    ]
+    labels += [
+        (min(at, width - text_width(text) / 2), 2, text, 0.5, colour)
+        for at, text in zip(across, x_ticks.values(), strict=True)
+    ]
+    artists = [_line(pieces(0 * up + x.start, 0 * up + x.stop), pieces(up, up), STYLES["grid"])]
+    placed: list[tuple[float, float, float]] = []
+    for mark in chart.marks:
+        if mark.kind == "labels":
+            labels += _place(mark, x, y, placed)
+        elif len(mark.x):
+            artists.append(_ARTISTS[mark.kind](x(mark.x), y(mark.y), STYLES[mark.style]))
+    foot = 0 * across + y.start
+    frame = (
+        np.append(pieces(across, across), [x.start, x.stop]),
+        np.append(pieces(foot, foot - 2.5), [y.start] * 2),
+    )
+    figure = Figure((width / 72, height / 72), dpi=72 * UNITS, frameon=False, layout="none")
+    for order, artist in enumerate([*artists, _line(*frame, STYLES["frame"]), _Labels(labels)]):
+        artist.set_zorder(order)
+        artist.set_transform(_POINTS)
+        figure.add_artist(artist)
+    recorder = Recorder(width, height)
+    figure.draw(recorder)
+    return Drawing(
+        chart=chart,
+        width=width,
+        height=height,
+        svg=recorder.as_svg(recorder.svg),
+        pdf=recorder.as_pdf(),
+        words_svg=recorder.as_svg(recorder.words_svg),
+        words=tuple(recorder.words),
+        keys=tuple(
+            (STYLES[style].symbol, STYLES[style].colour, text) for style, text in chart.legend
+        ),
+    )
+
+
+def _roomy_ticks(scale: _Scale) -> dict[float, str]:
+    for most in range(int((scale.stop - scale.start) // 60) + 4, 0, -1):
+        ticks = scale.ticks(most)
+        gaps = np.diff(scale(np.array(list(ticks))))
+        if gaps.min(initial=math.inf) > 1.3 * max(map(text_width, ticks.values()), default=0) + 4:
+            return ticks
+    return dict(list(ticks.items())[:1])
+
+
+def _shortened(text: str, room: float) -> str:
+    """Cut out the middle of a long name; the tables give it in full."""
+    whole = text = re.sub(r"[\x00-\x1f]", " ", text)
+    keep = min(len(text) // 2, 40)
+    while text_width(text) > room and keep > 1:
+        keep -= 1
+        text = f"{whole[:keep]}…{whole[-keep:]}"
+    return text
+
+
+def _place(
+    mark: Mark, x: _Scale, y: _Scale, placed: list[tuple[float, float, float]]
+) -> list[Label]:
+    """Put each label at the first free spot by its point, and leave it out if there is none."""
+    labels: list[Label] = []
+    for across, up, whole in zip(x(mark.x), y(mark.y), mark.texts, strict=True):
+        text = _shortened(whole, 80)
+        width = text_width(text)
+        spots = [(4.5, 1), (-width - 4.5, 1), (4.5, -8), (-width - 4.5, -8)]
+        if mark.style == "name":
+            spots = [(-width - 3, 5), (4, -10), (-width - 3, 13), (4, -18)]
+        elif mark.style == "contour_label":
+            spots = [(-width / 2, -2.5)]
+        for left, base in ((across + dx, up + dy) for dx, dy in spots):
+            inside = x.start <= left <= x.stop - width and y.start + 1 <= base <= y.stop - 4
+            if inside and not any(
+                left < b + 1 and a < left + width + 1 and abs(base - c) < FONT_SIZE
+                for a, b, c in placed
+            ):
+                placed.append((left, left + width, base))
+                labels.append((left, base, text, 0, STYLES[mark.style].colour))
+                break
+    return labels
+
+
+def _line(x: Floats, y: Floats, style: Style) -> Artist:
+    dashes = (0, [dash / style.width for dash in style.dashes]) if style.dashes else "-"
+    return Line2D(
+        x,
+        y,
+        color=style.colour,
+        linewidth=style.width,
+        linestyle=dashes,
+        marker="",
+        solid_capstyle="butt",
+    )
+
+
+def _dots(x: Floats, y: Floats, style: Style) -> Artist:
+    real = np.isfinite(x) & np.isfinite(y)
+    return Line2D(
+        x[real],
+        y[real],
+        color=style.colour,
+        linestyle="",
+        marker=style.marker,
+        markersize=style.size,
+    )
+
+
+def _area(x: Floats, y: Floats, style: Style) -> Artist:
+    return PathPatch(Path(np.column_stack([x, y])), facecolor=style.colour, linewidth=0)
+
+
+_ARTISTS = {"line": _line, "dots": _dots, "area": _area}

@@ -1,0 +1,197 @@
+"""The charts of a linear model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from fitsheet.numerics.wide import Floats
+from fitsheet.plots import marks
+from fitsheet.plots.calibration import error_chart, with_unknowns
+from fitsheet.plots.fitted import axis_of, effect_charts, grid_of, level_pct, surface_chart
+from fitsheet.plots.influence import influence_chart, notable
+from fitsheet.results.chart import Axis, Chart, Mark
+from fitsheet.results.data import Variable
+from fitsheet.results.fit import LinearFit
+from fitsheet.results.model import ModelResult
+
+_BANDS = (("band1", "±1"), ("band2", "±2"), ("band3", "±3 s_y/x"))
+_QUANTILES = 150  # On long data: this many from each tail, and as many from between.
+
+
+def linear_charts(fit: LinearFit, result: ModelResult) -> Iterator[Chart]:
+    design, title = fit.design, fit.design.outcome.title
+    if column := design.sole_predictor:
+        curve = _curve(fit, result, column)
+        yield with_unknowns(curve, result.calibration) if result.calibration else curve
+    else:
+        yield surface_chart(fit, title) or _observed_against_fitted(fit, result)
+    if result.calibration:
+        yield from error_chart(result.calibration, design)
+    yield from effect_charts(fit, title)
+    if fit.has_scatter:
+        yield _residuals(fit, result)
+        yield _normal_quantiles(fit, result)
+        yield _scale_location(fit, result)
+        yield influence_chart(fit, result)
+
+
+def _bands(x: Floats, centre: Floats, scatter: Floats) -> list[Mark]:
+    return [
+        marks.between(f"band{k}", x, centre - k * scatter, centre + k * scatter) for k in (3, 2, 1)
+    ]
+
+
+def _curve(fit: LinearFit, result: ModelResult, column: Variable) -> Chart:
+    design, rows = fit.design, fit.observations
+    x, axis = (
+        grid_of(design, column, 121 if len(fit.coefficients) > 3 else 41),
+        axis_of(design, column),
+    )
+    band = fit.at({column.name: x})
+    scatter = fit.scatter_at({column.name: x}, band.fit)
+    drawn, legend = [], [("point", "Data"), ("fit", "Fit")]
+    if fit.has_scatter and scatter is not None:
+        reach = fit.critical * np.hypot(band.std_error, scatter)
+        twice = np.concatenate([x, [np.nan], x])
+        drawn += _bands(x, band.fit, scatter)
+        drawn += [
+            marks.line("confidence", twice, np.concatenate([band.low, [np.nan], band.high])),
+            marks.line(
+                "prediction", twice, np.concatenate([band.fit - reach, [np.nan], band.fit + reach])
+            ),
+        ]
+        level = level_pct(design)
+        legend += [
+            *_BANDS,
+            ("confidence", f"{level} confidence"),
+            ("prediction", f"{level} prediction"),
+        ]
+    points = marks.scatter(column.values, rows.observed, log_x=axis.log)
+    drawn += [*points[:-1], marks.line("fit", x, band.fit), points[-1]]
+    return Chart(
+        place="main",
+        size="wide",
+        title="Data and fit",
+        caption="",
+        x=axis,
+        y=Axis(design.outcome.title),
+        marks=(*drawn, *notable(column.values, rows.observed, fit, result, labels=False)),
+        legend=tuple(legend),
+    )
+
+
+def _observed_against_fitted(fit: LinearFit, result: ModelResult) -> Chart:
+    rows, title = fit.observations, fit.design.outcome.title
+    ends = marks.padded(rows.fitted, 0.02)
+    banded = fit.has_scatter and fit.design.root_weights is None
+    points = marks.scatter(rows.fitted, rows.observed)
+    return Chart(
+        place="main",
+        size="wide",
+        title="Observed against fitted",
+        caption="",
+        x=Axis(f"Fitted {title}"),
+        y=Axis(f"Observed {title}"),
+        marks=(
+            *(_bands(ends, ends, np.full(2, fit.s)) if banded else ()),
+            *points[:-1],
+            marks.line("fit", ends, ends),
+            points[-1],
+            *notable(rows.fitted, rows.observed, fit, result, labels=False),
+        ),
+        legend=(("point", "Data"), ("fit", "Observed = fitted"), *(_BANDS if banded else ())),
+    )
+
+
+def _along(fit: LinearFit) -> tuple[Floats, Axis]:
+    """Residuals are set against the one predictor, or else against the fit."""
+    if column := fit.design.sole_predictor:
+        axis = axis_of(fit.design, column)
+        wide_range = (
+            fit.design.root_weights is not None
+            and 0 < 100 * column.values.min() <= column.values.max()
+        )
+        return column.values, replace(axis, log=axis.log or bool(wide_range))
+    return fit.observations.fitted, Axis(f"Fitted {fit.design.outcome.title}")
+
+
+def _residuals(fit: LinearFit, result: ModelResult) -> Chart:
+    (x, axis), unit = _along(fit), fit.design.outcome.unit
+    ends = np.exp(marks.padded(np.log(x))) if axis.log else marks.padded(x)
+    weighted = fit.design.root_weights is not None
+    y, step = (fit.scaled, 1.0) if weighted else (fit.observations.residual, fit.s)
+    return Chart(
+        place="residuals",
+        title="Residuals",
+        caption="Bands: ±1, 2, 3 s_y/x. A bow means a wrong shape.",
+        x=replace(axis, span=(ends[0], ends[1])),
+        y=Axis(
+            "Weighted residual / s_y/x"
+            if weighted
+            else f"Residual ({unit})"
+            if unit
+            else "Residual"
+        ),
+        marks=(
+            *_bands(ends, np.zeros(2), np.full(2, step)),
+            marks.line("guide", ends, [0, 0]),
+            *marks.scatter(x, y, log_x=axis.log),
+            *notable(x, y, fit, result),
+        ),
+    )
+
+
+def _normal_quantiles(fit: LinearFit, result: ModelResult) -> Chart:
+    values = fit.observations.standardised
+    ordered = np.sort(values[np.isfinite(values)])
+    n = len(ordered)
+    offset = 3 / 8 if n <= 10 else 1 / 2
+
+    def quantiles(ranks: Floats) -> Floats:
+        return np.asarray(special.ndtri((ranks + 1 - offset) / (n + 1 - 2 * offset)))
+
+    ranks = np.arange(n)
+    if n > marks.DENSE:
+        middle = special.ndtr(np.linspace(-1, 1, _QUANTILES) * special.ndtri(_QUANTILES / n)) * n
+        ranks = np.concatenate([ranks[:_QUANTILES], middle.astype(np.int64), ranks[-_QUANTILES:]])
+    x = quantiles(ranks.astype(np.float64))
+    ends = marks.padded(x)
+    places = np.full(len(values), np.nan)
+    rows = np.searchsorted(
+        fit.design.lines, [*result.unusual_lines, *(k for f in result.findings for k in f.lines)]
+    )
+    rows = rows[rows < len(values)]
+    places[rows] = quantiles(
+        np.minimum(np.searchsorted(ordered, values[rows]), n - 1).astype(np.float64)
+    )
+    return Chart(
+        place="residuals",
+        title="Normal Q-Q",
+        caption="Normal errors follow the line.",
+        x=Axis("Normal quantile"),
+        y=Axis("Standardised residual"),
+        marks=(
+            marks.line("guide", ends, ends),
+            *marks.scatter(x, ordered[ranks]),
+            *notable(places, values, fit, result),
+        ),
+    )
+
+
+def _scale_location(fit: LinearFit, result: ModelResult) -> Chart:
+    (x, axis), y = _along(fit), np.sqrt(np.abs(fit.observations.standardised))
+    ends, expected = np.array([x.min(), x.max()]), 0.822  # The mean of √|z|.
+    return Chart(
+        place="residuals",
+        title="Scale and location",
+        caption="Even scatter stays level about the line.",
+        x=axis,
+        y=Axis("√|standardised residual|", span=(0, 1.12 * max(float(np.nanmax(y)), 1.5))),
+        marks=(
+            marks.line("guide", ends, [expected] * 2),
+            *marks.scatter(x, y, log_x=axis.log),
+            *notable(x, y, fit, result),
+        ),
+    )

@@ -1,0 +1,146 @@
+"""The tables of a calibration, and its unknowns as CSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from fitsheet.notation import percent, short, significant, spreadsheet_text
+from fitsheet.report.estimates import whole
+from fitsheet.report.tables import Column, Rows, Table
+from fitsheet.results.calibration import Calibration
+from fitsheet.results.model import ModelResult
+from fitsheet.results.report import Report
+
+_LEVELS, _UNKNOWNS = 60, 300
+_METHODS = {"din": "DIN 32645", "ich": "ICH"}
+_NUMBERS = ("readings", "response", "dilution", "estimate", "std_error", "ci_low", "ci_high")
+
+
+def _signed(value: float | None) -> str:
+    return percent(value, signed=True)
+
+
+def calibration_tables(model: ModelResult, at: str) -> Iterator[Table]:
+    if (result := model.calibration) is None:
+        return
+    at, unit = f"{at}/calibration", f" ({result.unit})" if result.unit else ""
+    rows = Rows(f"{at}/levels", result.levels[:_LEVELS])
+    note = f"%RSE is {percent(result.rse_pct)}."
+    if result.method_sd is not None:
+        note += f" The method’s SD is {significant(result.method_sd, 3)} {result.unit}".rstrip()
+        note += f" and its CV {percent(result.method_cv_pct)}."
+    if len(result.levels) > _LEVELS:
+        note += (
+            f" These are the lowest {_LEVELS} of {len(result.levels):,} levels; the JSON has all."
+        )
+    yield Table(
+        "Back-calculated standards",
+        [
+            rows.number(f"Nominal{unit}", "nominal", short),
+            rows.number("n", "n", whole),
+            rows.number("Mean found", "back_calculated"),
+            rows.number("Mean error", "error_pct", _signed),
+            *(
+                [rows.number("Worst error", "worst_error_pct", _signed)]
+                if any(v.n > 1 for v in rows.items)
+                else []
+            ),
+            *([rows.number("In tolerance", "within", whole)] if rows.has("within") else []),
+        ],
+        note,
+    )
+    if result.unknowns:
+        yield _unknowns(result, at, unit, model.confidence)
+    yield _limits(result, at, unit)
+    rows = Rows(f"{at}/weightings", result.weightings)
+    yield Table(
+        "Choice of weights",
+        [
+            rows.text("Weights", lambda row: row.weights),
+            rows.number("%RSE", "rse_pct", percent),
+            rows.number("Sum of errors", "sum_error_pct", percent),
+            rows.number("Largest error", "max_error_pct", percent),
+        ],
+        f"{result.advice} The model uses {model.weights or 'none'}, as the config says.",
+    )
+
+
+def _unknowns(result: Calibration, at: str, unit: str, confidence: float) -> Table:
+    rows, level = Rows(f"{at}/unknowns", result.unknowns[:_UNKNOWNS]), f"{short(100 * confidence)}%"
+    diluted = any(unknown.dilution != 1 for unknown in rows.items)
+    note = (
+        "Results include the dilution; flags refer to the solution as measured." if diluted else ""
+    )
+    if len(result.unknowns) > _UNKNOWNS:
+        note += f" These are the first {_UNKNOWNS} of {len(result.unknowns):,}; the CSV has all."
+    return Table(
+        f"Unknowns{unit}",
+        [
+            rows.text("Sample", lambda unknown: unknown.name),
+            rows.number("n", "readings", whole),
+            *([rows.number("Dilution", "dilution", short)] if diluted else []),
+            rows.measured("Estimate", "estimate"),
+            rows.measured("Std. error", "std_error"),
+            rows.measured(f"{level} low", "ci_low"),
+            rows.measured(f"{level} high", "ci_high"),
+            *(
+                [rows.text("Flags", lambda u: "; ".join(u.flags))]
+                if any(u.flags for u in rows.items)
+                else []
+            ),
+        ],
+        note.strip(),
+    )
+
+
+def _limits(result: Calibration, at: str, unit: str) -> Table:
+    limits, title = result.limits, f"Limits of detection and quantification{unit}"
+    methods = [
+        (
+            f"DIN 32645, α = {short(limits.alpha)}",
+            "din_decision_limit",
+            "din_detection_limit",
+            "din_quantification_limit",
+        ),
+        ("ICH, 3.3 and 10 s/slope", "", "ich_lod", "ich_loq"),
+        (
+            "ICH, from the intercept’s standard error",
+            "",
+            "ich_lod_intercept_se",
+            "ich_loq_intercept_se",
+        ),
+        ("DIN 32645 and ICH, from the blanks", "din_decision_limit_blanks", "ich_lod_blanks", ""),
+    ]
+    methods = [method for method in methods if getattr(limits, method[2]) is not None]
+    if not methods:
+        return Table(title, [], limits.note)
+    columns = [Column("Method", [method[0] for method in methods], "text")]
+    for j, heading in enumerate(("Decision limit", "LOD", "LOQ"), 1):
+        keys = [method[j] for method in methods]
+        texts = [significant(getattr(limits, key, None), 3) for key in keys]
+        columns.append(
+            Column(heading, texts, pointers=[key and f"{at}/limits/{key}" for key in keys])
+        )
+    used = (
+        f"Unknowns are flagged by the {_METHODS[limits.method]} limits. " if result.unknowns else ""
+    )
+    return Table(title, columns, (used + limits.note).strip())
+
+
+def unknowns_csv(report: Report) -> bytes | None:
+    text = io.StringIO()
+    writer, any_rows = csv.writer(text), False
+    writer.writerow(["file", "model", "group", "verdict", "name", *_NUMBERS, "unit", "flags"])
+    for model in report.models:
+        group = "; ".join(f"{key}={value}" for key, value in model.group.items())
+        for unknown in model.calibration.unknowns if model.calibration else ():
+            unit = model.calibration.unit if model.calibration else ""
+            before = map(
+                spreadsheet_text,
+                (report.source.path, model.name, group, model.verdict, unknown.name),
+            )
+            after = map(spreadsheet_text, (unit, "; ".join(unknown.flags)))
+            writer.writerow([*before, *(getattr(unknown, key) for key in _NUMBERS), *after])
+            any_rows = True
+    # The byte-order mark is what makes Excel read the file as UTF-8.
+    return text.getvalue().encode("utf-8-sig", errors="replace") if any_rows else None

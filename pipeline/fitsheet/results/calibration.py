@@ -1,0 +1,87 @@
+"""The result of a calibration."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standard:
+    line: int
+    nominal: float
+    back_calculated: float | None
+    error_pct: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Level:
+    nominal: float
+    n: int
+    back_calculated: float | None  # The mean.
+    error_pct: float | None  # Of the mean.
+    worst_error_pct: float | None
+    tolerance_pct: float | None
+    within: int | None  # Standards inside the tolerance.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unknown:
+    """Estimates and limits are multiplied by the dilution; flags refer to what was measured."""
+
+    name: str
+    readings: int
+    response: float | None  # The mean reading, after any transform in the formula.
+    dilution: float | None
+    estimate: float | None = None
+    std_error: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    fieller_low: float | None = None
+    fieller_high: float | None = None
+    flags: tuple[str, ...] = ()
+    lines: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DetectionLimits:
+    alpha: float
+    method: str  # The one that flags unknowns: din or ich.
+    note: str
+    din_decision_limit: float | None = None
+    din_detection_limit: float | None = None
+    din_quantification_limit: float | None = None
+    ich_lod: float | None = None
+    ich_loq: float | None = None
+    ich_lod_intercept_se: float | None = None
+    ich_loq_intercept_se: float | None = None
+    din_decision_limit_blanks: float | None = None
+    ich_lod_blanks: float | None = None
+
+    @property
+    def lod(self) -> float | None:
+        return self.din_detection_limit if self.method == "din" else self.ich_lod
+
+    @property
+    def loq(self) -> float | None:
+        return self.din_quantification_limit if self.method == "din" else self.ich_loq
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Weighting:
+    weights: str
+    rse_pct: float | None
+    sum_error_pct: float | None
+    max_error_pct: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Calibration:
+    unit: str
+    rse_pct: float | None
+    max_error_pct: float | None
+    method_sd: float | None
+    method_cv_pct: float | None
+    limits: DetectionLimits
+    standards: tuple[Standard, ...]
+    levels: tuple[Level, ...]
+    unknowns: tuple[Unknown, ...]
+    weightings: tuple[Weighting, ...]
+    advice: str

@@ -1,0 +1,54 @@
+"""A figure as plain data: small whatever the size of the fit, and cheap to send between processes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fitsheet.numerics.wide import Floats
+
+Size = Literal["wide", "half"]
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    title: str
+    log: bool = False
+    counts: bool = False  # Ticks only at whole numbers.
+    levels: tuple[str, ...] = ()  # Names for the positions 0, 1, 2...
+    span: tuple[float, float] | None = None  # Exact limits, instead of ones that fit the marks.
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """NaN separates the pieces of a line or area."""
+
+    kind: Literal["line", "area", "dots", "labels"]
+    style: str
+    x: Floats
+    y: Floats
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Chart:
+    place: Literal["main", "calibration", "effects", "residuals"]
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    marks: tuple[Mark, ...]
+    legend: tuple[tuple[str, str], ...] = ()  # Style and meaning.
+    size: Size = "half"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Drawing:
+    """A chart, drawn. Sizes are in points."""
+
+    chart: Chart
+    width: float
+    height: float
+    svg: str  # The whole figure, for the HTML page.
+    pdf: bytes  # Its shapes and numerals as PDF operators, in the unit square.
+    words_svg: str  # Its other text, which the PDF's typesetter sets in whatever font has it.
+    words: tuple[str, ...]
+    keys: tuple[tuple[str, str, str], ...]  # For the legend: symbol, colour and meaning.

@@ -1,0 +1,113 @@
+"""What the load stage hands on: the needed cells of the chosen rows, and how they were found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fitsheet.config.conditions import spellings_of
+from fitsheet.numerics.wide import Floats, Integers
+
+SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "days": 86_400, "weeks": 604_800}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Variable:
+    """One column. A category's values are positions in `levels`; NaN is a cell without a value."""
+
+    name: str  # As in the header.
+    label: str  # Without its unit.
+    values: Floats
+    unit: str = ""
+    levels: tuple[str, ...] | None = None
+    origin: str = ""  # For a date-time, the moment from which `values` count.
+    gaps: Mapping[int, str] = field(default_factory=dict)  # Line -> the text that stood there.
+
+    @property
+    def title(self) -> str:
+        detail = f"{self.unit} since {self.origin}" if self.origin else self.unit
+        return f"{self.label} ({detail})" if detail else self.label
+
+    def position(self, typed: str) -> int | None:
+        """Return the place in `levels` of a level as a config spells it."""
+        found = spellings_of(typed, self.levels or ())
+        return found[0] if found else None
+
+    def take(self, rows: Integers) -> "Variable":
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Table:
+    """A column that one model reads as numbers and another as a category is in both mappings."""
+
+    lines: Integers
+    numbers: Mapping[str, Variable]
+    categories: Mapping[str, Variable]
+
+    def take(self, rows: Integers) -> "Table":
+        """Return some of the rows, which must be given in order."""
+        if len(rows) == len(self.lines):
+            return self
+        return Table(
+            lines=self.lines[rows],
+            numbers={name: column.take(rows) for name, column in self.numbers.items()},
+            categories={name: column.take(rows) for name, column in self.categories.items()},
+        )
+
+    def split(self, names: tuple[str, ...]) -> dict[tuple[str, ...], "Table"]:
+        """Return the rows of each combination of categories. A blank cell is the level ""."""
+        if not names or not len(self.lines):
+            return {} if names else {(): self}
+        columns = [self.categories[name] for name in names]
+        codes = np.nan_to_num([column.values for column in columns], nan=-1).astype(np.int64)
+        order = np.lexsort(codes[::-1])
+        starts = np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1
+        labels = [(*(column.levels or ()), "") for column in columns]
+        return {
+            tuple(texts[code] for texts, code in zip(labels, codes[:, rows[0]], strict=True)): (
+                self.take(rows)
+            )
+            for rows in np.split(order, starts)
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Lines under the header that are not data."""
+
+    first_line: int
+    last_line: int
+    reason: str
+    doubtful: bool = False  # They may have been meant as data.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """How a table was found in its file, and what became of its rows before any model saw them."""
+
+    dataset: str
+    format: str
+    sheet: str | None
+    encoding: str | None
+    delimiter: str | None
+    decimal: str | None
+    header_line: int | None
+    rows: int
+    filtered: int  # By `where`.
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Dataset:
+    reading: Reading
+    columns: tuple[str, ...]  # The header's names that the analysis uses.
+    table: Table  # The rows that pass `where`, with those that the config excludes.
+    samples: Mapping[str, Table]  # By model: the rows that hold its unknowns.
+    unbound: Mapping[str, str]  # By model: why its formula does not fit this header.

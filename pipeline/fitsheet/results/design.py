@@ -1,0 +1,54 @@
+"""What the design stage hands on: the numbers to fit, and the means to place new points."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from fitsheet.config.binding import BoundModel
+from fitsheet.formula.terms import Term
+from fitsheet.numerics.columns import Column, Matrix
+from fitsheet.numerics.wide import Floats, Integers, Wide
+from fitsheet.results.data import LeftOut, Variable
+
+Points = Mapping[str, Floats]  # Column -> values, a category's as positions in its levels.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DesignTerm:
+    name: str
+    label: str
+    factors: Term
+    columns: range
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Design:
+    model: BoundModel
+    lines: Integers
+    matrix: Matrix
+    names: tuple[str, ...]  # Of the matrix's columns, as scripts know them.
+    labels: tuple[str, ...]  # The same, for reading.
+    terms: tuple[DesignTerm, ...]  # Without the intercept.
+    response: Column
+    outcome: Variable  # The response after any transform, with its name and unit.
+    predictors: Mapping[str, Variable]
+    root_weights: Wide | None
+    trials: Floats | None
+    event: str | None
+    left_out: tuple[LeftOut, ...]
+    encode: Callable[[Points], Wide]  # New rows of the matrix, on its scales.
+    transform: Callable[[Floats], Floats]  # From readings to the response.
+    weigh: Callable[[Points], Floats | None]  # None if the weights need a column not given.
+
+    @property
+    def n(self) -> int:
+        return len(self.lines)
+
+    @property
+    def intercept(self) -> bool:
+        return self.model.formula.intercept
+
+    @property
+    def sole_predictor(self) -> Variable | None:
+        """The predictor, if there is only one and it is a number."""
+        only = list(self.predictors.values())
+        return only[0] if len(only) == 1 and only[0].levels is None else None

@@ -1,0 +1,1 @@
+"""Checking a PDF against what it carries. This shows consistency, not authorship."""

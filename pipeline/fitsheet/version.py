@@ -1,0 +1,6 @@
+"""Versions of the program and of what it stores."""
+
+VERSION = "0.1.0"
+
+# Of the results JSON and the other PDF attachments. Raise it only together with a migration.
+SCHEMA = 1

@@ -1,0 +1,1 @@
+"""The report templates, stylesheets and fonts."""
