@@ -15,7 +15,7 @@ function show() {
     (row) => (!verdict.value || row.element.dataset.verdict === verdict.value) && words.every((word) => row.text.includes(word)),
   );
   const page = matching.slice(0, limit).map((row) => row.element);
-  for (const element of page) element.hidden = false;
+  page.forEach((element, k) => { element.hidden = false; element.className = k % 2 ? "even" : ""; });
   body.replaceChildren(...page);
   shown.textContent = `${page.length} of ${matching.length} shown`;
   more.hidden = matching.length <= limit;

@@ -13,9 +13,9 @@ from fitsheet.diagnostics import accounting, binary, distribution, shape, unusua
 from fitsheet.diagnostics.autocorrelation import autocorrelation
 from fitsheet.diagnostics.collinearity import collinearity
 from fitsheet.diagnostics.coverage import band_coverage
-from fitsheet.fit.crosscheck import check_linear, check_logistic
-from fitsheet.fit.linear import fit_linear
-from fitsheet.fit.logistic import fit_logistic
+from fitsheet.fitting.crosscheck import check_linear, check_logistic
+from fitsheet.fitting.linear import fit_linear
+from fitsheet.fitting.logistic import fit_logistic
 from fitsheet.plots.linear import linear_charts
 from fitsheet.plots.logistic import logistic_charts
 from fitsheet.results.calibration import Calibration

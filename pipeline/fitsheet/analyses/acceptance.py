@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from fitsheet.analyses.anova import term_key
 from fitsheet.config.conditions import COMPARISONS, Condition, read_condition
@@ -110,7 +111,8 @@ def _shown(value: float, bounds: Sequence[float]) -> str:
     """Add digits until the printed value is on the same side of each bound as the true one."""
     if isinstance(value, int):
         return f"{value:,}"
-    for digits in range(4, 18):
+    typed = max((len(Decimal(repr(b)).normalize().as_tuple().digits) for b in bounds), default=0)
+    for digits in range(min(max(4, typed), 17), 18):
         rounded = float(f"{value:.{digits}g}")
         same_side = all((rounded > b, rounded < b) == (value > b, value < b) for b in bounds)
         if same_side and (rounded != 1 or value == 1):

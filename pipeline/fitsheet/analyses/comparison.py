@@ -69,8 +69,10 @@ def _incomparable(fit: Fit, other: Fit) -> str:
         return "they use different rows"
     if not np.array_equal(a.outcome.values, b.outcome.values):
         return "they have different responses"
-    given = [d.trials if d.trials is not None else f.weights for d, f in ((a, fit), (b, other))]
-    return "" if np.allclose(*given, rtol=1e-12, atol=0) else "they have different weights"
+    ours, theirs = [
+        d.trials if d.trials is not None else f.weights for d, f in ((a, fit), (b, other))
+    ]
+    return "" if np.allclose(ours, theirs, rtol=1e-12, atol=0) else "they have different weights"
 
 
 def _contains(larger: Fit, smaller: Fit) -> bool:

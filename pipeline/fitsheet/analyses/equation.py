@@ -36,7 +36,7 @@ def _equation(fit: Fit, left: str, scatter: float) -> tuple[str, ...]:
             else 1e13
         )
         digits = (
-            min(max(magnitude(needed) + 2, _FEWEST_DIGITS), 17) if math.isfinite(needed) else 17
+            min(max(magnitude(needed) + 1, _FEWEST_DIGITS), 17) if math.isfinite(needed) else 17
         )
         number = short(c.estimate, digits)
         label = f"({c.label})" if any(sign in c.label for sign in (" + ", " − ")) else c.label

@@ -63,7 +63,7 @@ def estimate_unknowns(
         own = np.where(np.isnan(given), sd, fit.s / np.sqrt(given)) / np.sqrt(counts)
 
         def spread(at: Floats) -> Floats:
-            return np.hypot(own, fit.s * np.sqrt(axis.leverage(fit.solution, at)))
+            return np.asarray(np.hypot(own, fit.s * np.sqrt(axis.leverage(fit.solution, at))))
 
         error = spread(u) / np.abs(curve.gradient(u))
         # On a log scale the interval is set there and carried back, which keeps it above zero.

@@ -29,7 +29,7 @@ from fitsheet.results.model import (
 from fitsheet.results.report import Draft, Failure, Report, Source, plain
 from fitsheet.stages.prepare import fit_all, prepare, require_a_fit
 from fitsheet.stages.render import render
-from fitsheet.stages.source import now, steady_content
+from fitsheet.stages.source import now, read_source
 
 AnyPath = str | PathLike[str]
 
@@ -47,8 +47,8 @@ def fit(table_or_path: pd.DataFrame | AnyPath, formula: str, **model_keys: Any) 
         raise ConfigError(f"Give a DataFrame or a path, not a {type(table_or_path).__name__}.")
     path = Path(table_or_path)
     try:
-        with steady_content(path) as content:
-            dataset = load(content, settings.analyses[0])
+        content = read_source(path)
+        dataset = load(content, settings.analyses[0])
     except (DataError, ChangedError) as error:
         raise type(error)(f"{path}: {error}") from None
     return Result(dataset, settings, path, hashlib.sha256(content).hexdigest())

@@ -129,7 +129,8 @@ def _as_completed(
     when_quiet: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[Job, "Future[Outcome]"]]:
     """Keep only `window` jobs in flight, so that memory does not grow with the batch."""
-    queue, running = iter(jobs), {}
+    queue = iter(jobs)
+    running: dict[Future[Outcome], Job] = {}
     while True:
         running |= {submit(job): job for job in itertools.islice(queue, window - len(running))}
         if not running:

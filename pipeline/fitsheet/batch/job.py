@@ -16,7 +16,7 @@ from fitsheet.batch.discover import Item
 from fitsheet.config.look import Look
 from fitsheet.errors import ChangedError, FitsheetError
 from fitsheet.stages import has_pages
-from fitsheet.stages.source import steady_content
+from fitsheet.stages.source import read_source, steady
 
 if TYPE_CHECKING:
     from fitsheet.results.report import Draft
@@ -71,9 +71,11 @@ def _draft(job: Job) -> "Draft":
     from fitsheet.stages.prepare import fit_all, prepare
 
     settings = job.item.settings
-    with steady_content(job.item.path) as content:
+    with steady(job.item.path):
+        content = read_source(job.item.path)
         source = Source(path=job.item.shown, sha256=hashlib.sha256(content).hexdigest())
         datasets = [load(content, analysis) for analysis in settings.analyses]
+        del content  # On long data, this would add to the peak during the fit.
         outcomes = list(fit_all(datasets, settings))
         return prepare(
             datasets, outcomes, source, settings, job.created, charts=has_pages(job.formats)

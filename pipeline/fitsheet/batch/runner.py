@@ -67,7 +67,7 @@ def run_config(
         for problem in result.problems:
             store.log("problem", message=problem)
         store.log(
-            "finish", exit_code=result.exit_code, **Counter(file.state for file in result.files)
+            "finish", exit_code=result.exit_code, files=Counter(file.state for file in result.files)
         )
     return result
 

@@ -12,7 +12,7 @@ from fitsheet.config.look import read_look
 from fitsheet.config.reader import read_config
 from fitsheet.errors import FitsheetError, ModelError
 from fitsheet.notation import count, listing, short
-from fitsheet.stages.source import steady_content
+from fitsheet.stages.source import read_source
 
 if TYPE_CHECKING:
     from fitsheet.config.settings import Analysis
@@ -29,12 +29,10 @@ def execute(arguments: Namespace) -> int:
     for item in found.items:
         say(item.shown)
         try:
-            with steady_content(item.path) as content:
-                lines = [
-                    line
-                    for analysis in item.settings.analyses
-                    for line in _describe(content, analysis)
-                ]
+            content = read_source(item.path)
+            lines = [
+                line for analysis in item.settings.analyses for line in _describe(content, analysis)
+            ]
         except FitsheetError as error:
             lines = [error]
         for line in lines:

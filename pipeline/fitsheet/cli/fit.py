@@ -40,10 +40,12 @@ def execute(arguments: Namespace) -> int:
         with_text=True,
     )
     with ExitStack() as stack:
-        if store := arguments.out and Store(arguments.out):
+        if store := Store(arguments.out) if arguments.out else None:
             protect_inputs([item], store)
             stack.enter_context(store.locked())
-        workers = Local(usable_cores(), store and str(store.scratch.absolute()), arguments.timeout)
+        workers = Local(
+            usable_cores(), str(store.scratch.absolute()) if store else None, arguments.timeout
+        )
         ((_, outcome),) = stack.enter_context(closing(workers)).outcomes([job])
         if store and outcome.files:
             store.publish(Record(name=item.name, source=item.shown), outcome.files)

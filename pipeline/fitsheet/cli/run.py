@@ -72,7 +72,7 @@ class _Progress:
 
 
 def _summary(result: RunResult) -> str:
-    states = Counter(file.state for file in result.files)
+    states: Counter[str] = Counter(file.state for file in result.files)
     verdicts = Counter(file.verdict for file in result.files)
     parts = [f"{count(states['written'], 'report')} written"]
     words = {

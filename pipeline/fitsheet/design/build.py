@@ -84,7 +84,7 @@ def build_design(model: BoundModel, table: Table) -> Design:
         response=response,
         outcome=outcome,
         predictors=predictors,
-        root_weights=model.weights and wide.sqrt(evaluate(model.weights).at_scale(_UNIT)),
+        root_weights=wide.sqrt(evaluate(model.weights).at_scale(_UNIT)) if model.weights else None,
         trials=trials,
         event=event,
         left_out=tuple(sorted(left_out, key=lambda row: row.line)),
@@ -174,7 +174,7 @@ def _without_unused_levels(column: Variable) -> Variable:
     if present.all():
         return column
     levels = tuple(level for level, used in zip(column.levels, present, strict=True) if used)
-    positions = np.cumsum(present) - 1.0
+    positions = np.cumsum(present, dtype=np.float64) - 1
     return replace(column, values=positions[column.values.astype(np.int64)], levels=levels)
 
 

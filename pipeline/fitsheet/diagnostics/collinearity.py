@@ -57,5 +57,5 @@ def _dropped(fit: Fit) -> str:
         causes.append(f"{labels[j]} {'is constant' if named == ['Intercept'] else cause}")
     return (
         f"Left out of the model: {'; '.join(causes[:5])}{'; and more' if causes[5:] else ''}. Remove "
-        "such terms from the formula, or add rows that tell them apart."
+        "such terms, add rows that tell them apart, or use center(x) for powers of a distant x."
     )

@@ -30,6 +30,7 @@ class Formula:
     response: Node
     terms: tuple[Term, ...]  # In the order typed, main effects before interactions.
     intercept: bool
+    mentioned: tuple[str, ...]  # Every column named on the right, even in a term that is removed.
 
     @property
     def factors(self) -> tuple[Node, ...]:
@@ -59,8 +60,9 @@ def read_formula(text: str, header: Header, reserved: Collection[str] = ()) -> F
     if not responses:
         raise FormulaError("The left side of the formula names no column.")
     algebra = _Algebra(header, {*reserved, *responses})
-    terms = sorted(algebra.expand(parse(right, header)), key=len)
-    formula = Formula(response, tuple(terms), algebra.intercept)
+    tree = parse(right, header)
+    terms = sorted(algebra.expand(tree), key=len)
+    formula = Formula(response, tuple(terms), algebra.intercept, columns_of(tree))
     if not terms and not formula.intercept:
         raise FormulaError("The formula has no terms.")
     if (response,) in terms:

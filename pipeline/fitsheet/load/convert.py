@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
 
@@ -43,6 +42,7 @@ class Body:
         )
         self.lines = block.lines
         self.cells = {name: block.columns[j] for name, j in self._places.items()}
+        self.levels = {name: c.levels for name, c in self.cells.items() if c.levels} | self.levels
         self._scanned: dict[str, tuple[Cells, str, Floats, set[str]]] = {}
         quantities = [
             name
@@ -56,9 +56,9 @@ class Body:
             if not np.isnan(values := self._scan(name)[2]).all()
         }
         self.layout = Layout(np.arange(len(self.lines)), {}, ())
-        if not isinstance(table.sheet, Frame):
+        if len(self.lines) and not isinstance(table.sheet, Frame):
             self.layout = find_layout(table, block, measured, self.markers)
-        self._marks = Marks(spec.decimal, table.delimiter, cache(self._file_evidence))
+        self._marks = Marks(spec.decimal, table.delimiter)
 
     @property
     def decimal(self) -> str:
@@ -67,8 +67,10 @@ class Body:
     def numbers(self, name: str, rows: Integers) -> Floats:
         """Return the column's numbers, NaN for every other cell."""
         cells, _, values, evidence = self._scan(name)
-        values = self._marks.settle(name, cells, values, evidence, rows, self.lines)
-        codes = [code for text in self.spec.missing if (code := as_number(text)) is not None]
+        values = self._marks.settle(
+            name, cells, values, evidence, rows, self.lines, self._file_evidence
+        )
+        codes = self.markers.codes
         return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
     def moments(self, name: str, texts: list[str]) -> Moments | None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from fitsheet import limits
 from fitsheet.config.binding import BoundModel, Kind, samples_of, selecting_columns
@@ -17,7 +18,7 @@ from fitsheet.load.delimited import DelimitedText
 from fitsheet.load.frames import Frame, from_dataframe, read_parquet
 from fitsheet.load.locate import locate
 from fitsheet.load.select import select
-from fitsheet.load.sheet import Sheet
+from fitsheet.load.sheet import BLOCK_ROWS, Sheet
 from fitsheet.load.workbook import read_workbook
 from fitsheet.notation import lines as name_lines
 from fitsheet.numerics.wide import Integers
@@ -29,6 +30,13 @@ if TYPE_CHECKING:
 
 def load(content: "bytes | pd.DataFrame", analysis: Analysis) -> Dataset:
     """Decode, locate the table, select its rows and convert their cells."""
+    dataset = _load(content, analysis)
+    if dataset.reading.rows > BLOCK_ROWS:
+        pa.default_memory_pool().release_unused()  # Or the cells' memory stays with Arrow.
+    return dataset
+
+
+def _load(content: "bytes | pd.DataFrame", analysis: Analysis) -> Dataset:
     spec = analysis.table
     table = locate(_decode(content, spec), analysis)
     needs: dict[str, set[Kind]] = defaultdict(set)
@@ -55,6 +63,7 @@ def load(content: "bytes | pd.DataFrame", analysis: Analysis) -> Dataset:
         rows = np.setdiff1d(rows, np.concatenate(list(unknowns.values())))
     groups = [table.header.resolve(name) for name in spec.group_by]
     sheet = table.sheet
+    named = {*body.cells, *(name for m in table.models.values() for name in m.formula.mentioned)}
     converted = _convert(body, rows, needs, groups, excluded)
     samples_by_model = {
         name: _samples(
@@ -75,7 +84,7 @@ def load(content: "bytes | pd.DataFrame", analysis: Analysis) -> Dataset:
             filtered=len(body.layout.rows) - len(rows),
             skipped=body.layout.skipped,
         ),
-        columns=tuple(name for name in table.header.names if name in body.cells),
+        columns=tuple(name for name in table.header.names if name in named),
         table=converted,
         samples=samples_by_model,
         unbound={name: f"Header on {table}: {error}" for name, error in table.errors.items()},

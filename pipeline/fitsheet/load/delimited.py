@@ -42,10 +42,10 @@ class DelimitedText:
             self.delimiters = _DELIMITERS[-2:] if spec.delimiter == SPACES else (spec.delimiter,)
         self._bytes, encoding = _as_utf8(content, spec.encoding)
         self.encoding: str | None = encoding
-        self.size = self._bytes.count(b"\n")
+        octets = np.frombuffer(self._bytes, np.uint8)
+        self.size = sum(int(np.count_nonzero(octets[p] == 10)) for p in chunks(len(octets), 2**20))
         if self.size > limits.ROWS:
             raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
-        octets = np.frombuffer(self._bytes, np.uint8)
         ends = [np.flatnonzero(octets[p] == 10) + p.start + 1 for p in chunks(len(octets), 2**20)]
         self._starts = np.concatenate([[0], *ends]).astype(np.int32)
         self._lines = pa.StringArray.from_buffers(

@@ -51,6 +51,10 @@ class Frame:
 
 def _cells(column: Strings) -> Cells:
     kind = column.type
+    if pa.types.is_dictionary(kind):
+        declared = pc.cast(column.combine_chunks().dictionary, pa.string()).to_pylist()
+        levels = tuple(dict.fromkeys(filter(None, (" ".join(text.split()) for text in declared))))
+        return Cells(pc.cast(column, pa.string()).fill_null(""), levels=levels)
     if pa.types.is_duration(kind):
         column = pc.divide(pc.cast(pc.cast(column, pa.duration("us"), safe=False), pa.int64()), 1e6)
     elif pa.types.is_float32(kind) or pa.types.is_decimal(kind):

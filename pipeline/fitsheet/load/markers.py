@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from fitsheet.config.conditions import as_number
 from fitsheet.formula.names import fold
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:[A-Z][A-Z/0_]+[!?]|N/A|NV|N/D|#+)|Err:\d+")
@@ -23,9 +24,11 @@ class Markers:
 
     def __init__(self, extra: Iterable[str] = ()) -> None:
         self.extra = {fold(text) for text in extra}
+        self.codes = [code for text in self.extra if (code := as_number(text)) is not None]
 
     def no_number(self, text: str) -> bool:
-        return self.no_level(text) or bool(_NO_NUMBER.fullmatch(fold(text)))
+        coded = self.codes and as_number(text.replace(",", ".")) in self.codes
+        return self.no_level(text) or bool(coded or _NO_NUMBER.fullmatch(fold(text)))
 
     def no_level(self, text: str) -> bool:
         text = text.strip()

@@ -1,7 +1,7 @@
 """Cells -> numbers. Decimal and thousands marks are settled by evidence, never by the locale."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -126,7 +126,6 @@ class Marks:
 
     stated: str | None
     delimiter: str | None
-    elsewhere: Callable[[], Collection[str]]  # The evidence of all its columns.
     seen: set[str] = field(default_factory=set)  # The decimal marks used so far.
 
     def settle(
@@ -137,8 +136,12 @@ class Marks:
         own: set[str],
         rows: Integers,
         lines: Integers,
+        elsewhere: Callable[[], set[str]],
     ) -> Floats:
-        """Return some rows' values, corrected where a mark turns out to separate thousands."""
+        """Return some rows' values, corrected where a mark turns out to separate thousands.
+
+        `own` is the column's evidence, and `elsewhere` gathers that of the others.
+        """
         values = values if len(rows) == len(values) else values[rows]
         self.seen.update(own)
         if self.stated and _OTHER[self.stated] in own:
@@ -152,7 +155,7 @@ class Marks:
                 continue
             if not (doubtful := _two_ways(cells.text, mark)[rows]).any():
                 continue
-            decimal = self.stated or self._decimal(mark, own, values, doubtful)
+            decimal = self.stated or self._decimal(mark, own, elsewhere, values, doubtful)
             if decimal is None:
                 row = int(rows[doubtful.argmax()])
                 raise DataError(
@@ -166,11 +169,16 @@ class Marks:
         return values
 
     def _decimal(
-        self, mark: str, own: Collection[str], values: Floats, doubtful: Mask
+        self,
+        mark: str,
+        own: set[str],
+        elsewhere: Callable[[], set[str]],
+        values: Floats,
+        doubtful: Mask,
     ) -> str | None:
         if not own and mark == "." and self.delimiter == ",":
             return mark
-        if evidence := own or self.elsewhere():
+        if evidence := own or elsewhere():
             return next(iter(evidence)) if len(evidence) == 1 else None
         # A point is the default, and semicolons exist to free the comma. But 980 beside 1.250
         # suggests thousands.

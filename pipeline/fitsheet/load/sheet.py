@@ -25,6 +25,7 @@ class Cells:
 
     text: Strings
     typed: Floats | None = None
+    levels: tuple[str, ...] = ()  # In order, where the file declares a category.
 
     def take(self, rows: Integers) -> "Cells":
         if len(rows) == len(self.text):

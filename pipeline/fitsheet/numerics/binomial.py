@@ -93,7 +93,7 @@ class Binomial:
             self.events - state.surplus,
             state.weights,
         )
-        place, trials, *rest = (np.bincount(at, part) for part in parts)
+        place, trials, *rest = (np.bincount(at, part).astype(np.float64) for part in parts)
         return place / trials, trials, *rest
 
     def maximise(
@@ -133,7 +133,7 @@ class Binomial:
             gradient = self.basis @ state.surplus if state is not best else 0 * axis
             inverse = np.linalg.pinv(information, hermitian=True)
             uphill, outward = inverse @ gradient, inverse @ axis
-            room = 2 * (state.log_likelihood - target) + gradient @ uphill
+            room = 2 * (state.log_likelihood - target) + float(gradient @ uphill)
             step = uphill + math.copysign(math.sqrt(max(room, 0) / (axis @ outward)), z) * outward
             # At the limit, the next step changes its value only by the square of this one.
             if step @ information @ step < 1e-10:

@@ -126,7 +126,7 @@ class Solution:
 
     def evaluate(self, points: Wide) -> Floats:
         """Return x'b for each point x."""
-        return wide.matmul(self._row(), points, precise=self.ill_conditioned)[0]
+        return wide.matmul(self._row(), points, precise=self.ill_conditioned).ravel()
 
     def estimable(self, points: Wide) -> Mask:
         """Say which points keep to the dependencies that the data had."""
@@ -148,7 +148,7 @@ class Solution:
             return np.zeros(len(y.high))
         size = (ONE + sum(map(abs, self._fit.coefficients))) / ONE
         if size < _CANCELLATION * math.sqrt(self._fit.unexplained / ONE):
-            return y.high - self._row().high[0] @ x.high
+            return y.high - (self._row().high @ x.high).ravel()
         row = self._row(Fraction(-1))
         residuals = np.empty(len(y.high))
         for rows in wide.chunks(len(residuals), 4 * wide.CHUNK):

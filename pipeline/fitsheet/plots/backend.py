@@ -47,7 +47,8 @@ def _outline(character: str) -> str:
     """Return operators that fill a glyph and move on to the next."""
     _font().load_char(ord(character), LoadFlags.NO_HINTING)
     operators = []
-    for curve, code in Path(*_font().get_path()).iter_bezier():
+    segments: Any = Path(*_font().get_path()).iter_bezier()
+    for curve, code in segments:
         points = curve.control_points
         if code == Path.CURVE3:  # PDF has only cubic curves.
             points = np.array([points[0], *((points[[0, 2]] + 2 * points[1]) / 3), points[2]])
@@ -142,7 +143,8 @@ class Recorder(RendererBase):
             look, setup, paint = f'fill="{fill[0]}"', f"{fill[1]} rg", "f"
         else:
             stroke, width = _colour(tuple(gc.get_rgb()[:3])), round(gc.get_linewidth() * UNITS)
-            dashes = " ".join(str(round(dash * UNITS)) for dash in gc.get_dashes()[1] or ())
+            pattern: Any = gc.get_dashes()[1]
+            dashes = " ".join(str(round(dash * UNITS)) for dash in pattern or ())
             rounded = gc.get_capstyle() == "round"
             look = (
                 f'stroke="{stroke[0]}" stroke-width="{width}"' + ' stroke-linecap="round"' * rounded

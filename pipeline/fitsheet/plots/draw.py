@@ -47,7 +47,7 @@ class _Scale:
             return cls(axis, len(axis.levels) - 0.4, -0.6)
         shown = np.array(axis.span) if axis.span else np.concatenate([[np.nan], *values])
         shown = np.log10(shown[shown > 0]) if axis.log else shown[np.isfinite(shown)]
-        low, high = padded(shown, 0 if axis.span else 0.04) if len(shown) else (0, 1)
+        low, high = shown if axis.span and len(set(shown)) == 2 else padded(shown)
         room = 1e-13 * max(abs(low), abs(high))  # Closer limits than this leave no room for ticks.
         return cls(axis, low - room, high + room)
 
@@ -115,7 +115,8 @@ def draw(chart: Chart) -> Drawing:
         np.append(pieces(across, across), [x.start, x.stop]),
         np.append(pieces(foot, foot - 2.5), [y.start] * 2),
     )
-    figure = Figure((width / 72, height / 72), dpi=72 * UNITS, frameon=False, layout="none")
+    figure = Figure((width / 72, height / 72), dpi=72 * UNITS, frameon=False)
+    figure.set_layout_engine("none")  # Whatever the user's matplotlibrc says.
     for order, artist in enumerate([*artists, _line(*frame, STYLES["frame"]), _Labels(labels)]):
         artist.set_zorder(order)
         artist.set_transform(_POINTS)
@@ -163,7 +164,12 @@ def _place(
     for across, up, whole in zip(x(mark.x), y(mark.y), mark.texts, strict=True):
         text = _shortened(whole, 80)
         width = text_width(text)
-        spots = [(4.5, 1), (-width - 4.5, 1), (4.5, -8), (-width - 4.5, -8)]
+        spots: list[tuple[float, float]] = [
+            (4.5, 1),
+            (-width - 4.5, 1),
+            (4.5, -8),
+            (-width - 4.5, -8),
+        ]
         if mark.style == "name":
             spots = [(-width - 3, 5), (4, -10), (-width - 3, 13), (4, -18)]
         elif mark.style == "contour_label":
@@ -181,7 +187,7 @@ def _place(
 
 
 def _line(x: Floats, y: Floats, style: Style) -> Artist:
-    dashes = (0, [dash / style.width for dash in style.dashes]) if style.dashes else "-"
+    dashes: Any = (0, [dash / style.width for dash in style.dashes]) if style.dashes else "-"
     return Line2D(
         x,
         y,

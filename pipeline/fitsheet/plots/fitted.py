@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -70,7 +71,7 @@ def surface_chart(fit: Fit, title: str) -> Chart | None:
     if not z.count() or z.max() - z.min() <= 1e-9 * abs(z).max():
         return None
     levels = round_levels(float(z.min()), float(z.max()), 8)
-    contours = contour_generator(
+    contours: Any = contour_generator(
         x, y, z, line_type="ChunkCombinedNan", fill_type="ChunkCombinedOffset"
     )
     drawn, edges = [], [-math.inf, *levels, math.inf]
@@ -87,6 +88,7 @@ def surface_chart(fit: Fit, title: str) -> Chart | None:
             real = points[~np.isnan(points[:, 0])]
             places.append(real[len(real) // 2])
             texts.append(short(level, 10))
+    across, up = np.reshape(places, (-1, 2)).T
     drawn += marks.scatter(
         columns[0].values, columns[1].values, log_x=axes[0].log, log_y=axes[1].log
     )
@@ -99,7 +101,7 @@ def surface_chart(fit: Fit, title: str) -> Chart | None:
         y=replace(axes[1], span=(spans[1][0], spans[1][1])),
         marks=(
             *drawn,
-            Mark("labels", "contour_label", *np.reshape(places, (-1, 2)).T, tuple(texts)),
+            Mark("labels", "contour_label", across, up, tuple(texts)),
         ),
     )
 

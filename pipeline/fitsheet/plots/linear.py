@@ -16,7 +16,7 @@ from fitsheet.results.data import Variable
 from fitsheet.results.fit import LinearFit
 from fitsheet.results.model import ModelResult
 
-_BANDS = (("band1", "±1"), ("band2", "±2"), ("band3", "±3 s_y/x"))
+_BANDS = (("band1", "±1, 2 and 3 s_y/x"),)
 _QUANTILES = 150  # On long data: this many from each tail, and as many from between.
 
 

@@ -50,7 +50,7 @@ def scatter(
     cells = up * _CELLS[0] + across
     counts = np.bincount(cells, minlength=_CELLS[0] * _CELLS[1])
     ranked = np.sort(counts)
-    few = ranked[min(np.searchsorted(np.cumsum(ranked), _EXTREMES), len(ranked) - 1)]
+    few = ranked[min(int(np.searchsorted(np.cumsum(ranked), _EXTREMES)), len(ranked) - 1)]
     lone = (counts < few)[cells]
     strength = np.log(np.maximum(counts, few) / few) / np.log((counts.max() + 1) / few)
     shades = np.where(counts >= few, 1 + (strength * _SHADES).astype(int), 0).reshape(_CELLS[::-1])

@@ -45,7 +45,17 @@ def calibration_tables(model: ModelResult, at: str) -> Iterator[Table]:
                 if any(v.n > 1 for v in rows.items)
                 else []
             ),
-            *([rows.number("In tolerance", "within", whole)] if rows.has("within") else []),
+            *(
+                [
+                    rows.text(
+                        "In tolerance",
+                        lambda v: "–" if v.within is None else f"{v.within} of {v.n}",
+                        "number",
+                    )
+                ]
+                if rows.has("within")
+                else []
+            ),
         ],
         note,
     )

@@ -108,11 +108,13 @@ def _write_table(table: Table) -> bytes:
 def _read_table(described: Mapping[str, Any], files: Mapping[str, bytes]) -> Table:
     _, *rows = csv.reader(io.StringIO(files[described["file"]].decode("utf-8-sig"), newline=""))
     lines = [int(row[0]) for row in rows]
-    numbers, categories = {}, {}
+    numbers: dict[str, Variable] = {}
+    categories: dict[str, Variable] = {}
     for j, fields in enumerate(described["variables"], 1):
         levels = None if fields["levels"] is None else tuple(fields["levels"])
         places = {spreadsheet_text(level): k for k, level in enumerate(levels or ())}
-        values, gaps = [], {}
+        values: list[float] = []
+        gaps: dict[int, str] = {}
         for line, row in zip(lines, rows, strict=True):
             if row[j] in places:
                 values.append(float(places[row[j]]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fitsheet.config.quantities import LABELS
-from fitsheet.notation import fixed, near_one, p_value, percent, short, significant, supported
+from fitsheet.notation import fixed, near_one, percent, short, significant, supported
 from fitsheet.report.tables import Column, Rows, Table, label, symbols
 from fitsheet.results.model import ModelResult
 
@@ -102,7 +102,7 @@ def coefficients(model: ModelResult, at: str) -> Iterator[Table]:
             rows.measured("Estimate", "estimate"),
             rows.measured("Std. error", "std_error"),
             rows.number("z" if odds else "t", "statistic", fixed),
-            rows.number("p", "p_value", p_value),
+            rows.p_values(),
             *_limits(rows, model),
             *(
                 [rows.number("VIF", "vif", lambda v: fixed(v, 1))]
@@ -113,14 +113,14 @@ def coefficients(model: ModelResult, at: str) -> Iterator[Table]:
     )
     if odds:
         level = f"{short(100 * model.confidence)}%"
-        profile = _limits(rows, model, "profile", "Profile") if rows.has("profile_low") else []
-        ratios = (("Odds ratio", ""), (f"{level} low", "_low"), (f"{level} high", "_high"))
-        note = "An odds ratio is for one unit of its term, with Wald limits."
-        if profile:
-            note += " Profile limits are for the coefficient itself, and are the safer ones on small data."
+        ratios = [("Odds ratio", ""), ("Wald low", "_low"), ("Wald high", "_high")]
+        note = f"For one unit of each term, with {level} limits."
+        if rows.has("profile_low"):
+            ratios += [("Profile low", "_profile_low"), ("Profile high", "_profile_high")]
+            note += " Profile limits are the safer ones on small data."
         yield Table(
             "Odds ratios",
-            [term, *(rows.number(h, f"odds_ratio{k}") for h, k in ratios), *profile],
+            [term, *(rows.number(h, f"odds_ratio{k}") for h, k in ratios)],
             note,
         )
 
@@ -157,7 +157,7 @@ def checks(model: ModelResult, at: str) -> Iterator[Table]:
         yield Table(
             "Band coverage",
             [
-                bands.text("Band", lambda band: label(f"±{band.k} s_y/x")),
+                bands.number(label("Within ± k·s_y/x"), "k", whole),
                 bands.number("Points inside", "inside", whole),
                 bands.number("Expected here", "expected", lambda value: fixed(value, 1)),
                 bands.number("Share inside", "inside_pct", percent),
@@ -173,9 +173,9 @@ def variation(model: ModelResult, at: str) -> Iterator[Table]:
     def tests(rows: Rows, heading: str) -> list[Column]:
         middle = [rows.number(statistic, "statistic", fixed)] if squares else []
         return [
-            rows.number(heading, "ss", lambda v: significant(v, 6)),
+            rows.alike(heading, "ss"),
             *middle,
-            rows.number("p", "p_value", p_value),
+            rows.p_values(),
         ]
 
     def start(rows: Rows, heading: str) -> list[Column]:
@@ -213,6 +213,12 @@ def variation(model: ModelResult, at: str) -> Iterator[Table]:
 
 def requested(model: ModelResult, at: str) -> Iterator[Table]:
     """The analyses that the config asks for, other than a calibration."""
+    yield from _predictions(model, at)
+    yield from _comparisons(model, at)
+    yield from _exclusions(model)
+
+
+def _predictions(model: ModelResult, at: str) -> Iterator[Table]:
     if model.predictions:
         rows = Rows(f"{at}/predictions", model.predictions)
         level = f"{short(100 * model.confidence)}%"
@@ -247,6 +253,9 @@ def requested(model: ModelResult, at: str) -> Iterator[Table]:
                 *_limits(rows, model),
             ],
         )
+
+
+def _comparisons(model: ModelResult, at: str) -> Iterator[Table]:
     for k, comparison in enumerate(model.comparisons):
         names, figures = list(comparison.criteria), list(comparison.criteria.values())
         columns = [Column("Model", names, "text")] if names else []
@@ -260,6 +269,9 @@ def requested(model: ModelResult, at: str) -> Iterator[Table]:
             ]
             columns.append(Column(LABELS.get(key, "Coefficients"), texts, pointers=pointers))
         yield Table(f"Comparison with {comparison.other}", columns, comparison.message)
+
+
+def _exclusions(model: ModelResult) -> Iterator[Table]:
     if other := model.with_excluded_rows:
         names = [name for name in HEADLINE if name in model.statistics]
         labels = [

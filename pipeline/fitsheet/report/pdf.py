@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import sys
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
@@ -128,7 +129,8 @@ def _paint(document: Any, pdf: Any, figures: Mapping[str, Drawing]) -> None:
         if shapes:
             # First in the page's content, so that words are set on top of the shapes.
             entry = pdf.objects[int(reference.split()[0])]
-            stream = pydyf.Stream([b"/Artifact BMC", *shapes, b"EMC"], compress=True)
+            packed = zlib.compress(b"\n".join([b"/Artifact BMC", *shapes, b"EMC"]), level=3)
+            stream = pydyf.Stream([packed], {"Filter": "/FlateDecode"})
             pdf.add_object(stream)
             entry["Contents"] = pydyf.Array([stream.reference, entry["Contents"]])
 

@@ -102,7 +102,7 @@ def _observations(model: ModelResult, at: str) -> Table:
             else Column(name, list(map(str, picked)), "text")
         )
     columns += [
-        column(model.response, "observed", _as_typed(seen.observed[rows].tolist(), place)),
+        column("Observed", "observed", _as_typed(seen.observed[rows].tolist(), place)),
         column("Fitted", "fitted", _alike(seen.fitted[rows].tolist(), place)),
         column("Residual", "residual", _alike(seen.residual[rows].tolist(), place)),
         rounded("Studentised", "studentised", 2),

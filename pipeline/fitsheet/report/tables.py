@@ -5,13 +5,14 @@ Fixed widths halve the cost of laying a table out, and make sure that it fits th
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from markupsafe import Markup, escape
 
-from fitsheet.notation import significant, supported
+from fitsheet.notation import magnitude, p_value, significant, supported, to_place
 
 STATUS_WORDS = {
     "pass": "Pass",
@@ -21,10 +22,16 @@ STATUS_WORDS = {
     "error": "Error",
     "waiting": "Waiting",
 }
-_PAGE, _PADDING, _DIGIT = 490.0, 10.0, 4.3  # In points.
+_PAGE, _PADDING, _DIGIT = 490.0, 10.0, 4.205  # In points.
 _NARROWEST_TEXT = 75.0
-_TIGHT = 0.8
-_WIDTHS = dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", 0.74) | dict.fromkeys(".,:;() iljtfr[]", 0.55) | {"%": 1.65}
+_TIGHT = 0.8  # The size of small type.
+_LONG = 14  # Rows, from which a table may break across pages.
+# Of the report's font, in digits.
+_WIDTHS = (
+    dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", 0.74)
+    | dict.fromkeys(".,:;() iljtfr[]", 0.5)
+    | {"%": 1.66, "–": 0.97, "\u202f": 0.24}
+)
 _WHOLE_PART = re.compile(r"^[^\d]*[\d,]*")
 
 
@@ -39,7 +46,18 @@ def label(text: str) -> Markup:
 
 
 def _digits_wide(text: str) -> float:
-    return sum(_WIDTHS.get(c, 2.1 if c >= "\u2e80" else 1.15 if c.isupper() else 1) for c in text)
+    return sum(
+        _WIDTHS.get(
+            c, 2.1 if c >= "\u2e80" else 1.25 if c.isupper() else 1.08 if c.isalpha() else 1
+        )
+        for c in text
+    )
+
+
+def _blank(digits: float) -> str:
+    """Return figure spaces and narrow spaces that are as wide as so many digits."""
+    whole, quarters = divmod(max(round(4 * digits), 0), 4)
+    return "\u2007" * whole + "\u202f" * quarters
 
 
 @dataclass(frozen=True)
@@ -49,17 +67,22 @@ class Column:
     kind: str = "number"  # Or "text", or "status".
     pointers: Sequence[str] = ()  # Where in the results JSON each number comes from.
 
-    def cells(self) -> list[tuple[str, str]]:
+    aligned: bool = True  # On the decimal point. Otherwise numbers just end at the right.
+
+    def cells(self, indent: bool) -> list[tuple[str, str]]:
         """Return each cell's text and class. Numbers are padded so that their points line up."""
+        text_class = "text after" if indent else "text"
         if self.kind == "status":
-            return [(STATUS_WORDS[status], f"text status {status}") for status in self.texts]
+            return [
+                (STATUS_WORDS[status], f"{text_class} status {status}") for status in self.texts
+            ]
         if self.kind == "text":
-            return [(text, "text") for text in self.texts]
-        tails = [_digits_wide(_WHOLE_PART.sub("", text)) for text in self.texts]
-        gaps = [round(2 * (max(tails) - tail)) for tail in tails]
+            return [(text, text_class) for text in self.texts]
+        tails = [_digits_wide(_WHOLE_PART.sub("", text)) * self.aligned for text in self.texts]
+        longest = max(tails, default=0)
         return [
-            (text + "\u2007" * (gap // 2) + "\u202f\u202f" * (gap % 2), "")
-            for text, gap in zip(self.texts, gaps, strict=True)
+            (text + _blank(longest - tail), "")
+            for text, tail in zip(self.texts, tails, strict=True)
         ]
 
 
@@ -71,7 +94,40 @@ class Table:
 
     @cached_property
     def rows(self) -> list[tuple[tuple[str, str], ...]]:
-        return list(zip(*(column.cells() for column in self.columns), strict=True))
+        cells = (column.cells(j in self.after_numbers) for j, column in enumerate(self.columns))
+        return list(zip(*cells, strict=True))
+
+    @cached_property
+    def lead(self) -> int:
+        """How many columns come before the closing run of numbers."""
+        return max((j + 1 for j, c in enumerate(self.columns) if c.kind != "number"), default=0)
+
+    @property
+    def short(self) -> bool:
+        return len(self.rows) < _LONG
+
+    @cached_property
+    def ledger(self) -> list[str]:
+        """That run as one padded line a row, for the PDF, whose cost goes by the number of cells."""
+        widths, tight = self.layout
+        if len(self.rows) < (_LONG if self.lead else 2) or len(self.columns) < self.lead + 2:
+            return []
+        digits = _PAGE / _DIGIT / sum(widths) / (_TIGHT if tight else 1)
+        edges = list(accumulate(width * digits for width in widths[self.lead :]))
+        lines = []
+        for row in self.rows:
+            line, used = "", 0.0
+            for (text, _), edge in zip(row[self.lead :], edges, strict=True):
+                cell = _blank(edge - used - _digits_wide(text) - 0.1) + text
+                line, used = line + cell, used + _digits_wide(cell)
+            lines.append(line)
+        return lines
+
+    @cached_property
+    def after_numbers(self) -> set[int]:
+        """Text columns that would otherwise touch the right-aligned numbers before them."""
+        numeric = [column.kind == "number" for column in self.columns]
+        return {j for j in range(1, len(numeric)) if numeric[j - 1] and not numeric[j]}
 
     @cached_property
     def layout(self) -> tuple[list[float], bool]:
@@ -83,7 +139,7 @@ class Table:
             widest = max(
                 [*map(_digits_wide, texts), *(min(1.05 * _digits_wide(w), 14) for w in words)]
             )
-            wanted.append(widest * _DIGIT + _PADDING)
+            wanted.append(widest * _DIGIT + _PADDING * (1 + (j in self.after_numbers)))
             flexible.append(column.kind == "text" and wanted[-1] > _NARROWEST_TEXT)
         rigid = sum(w for w, f in zip(wanted, flexible, strict=True) if not f)
         tight = rigid + _NARROWEST_TEXT * sum(flexible) > _PAGE
@@ -114,6 +170,18 @@ class Rows:
 
     def number(self, heading: str, key: str, write: Callable[[Any], str] = significant) -> Column:
         return self._column(heading, key, [write(getattr(item, key)) for item in self.items])
+
+    def alike(self, heading: str, key: str) -> Column:
+        """A column with the same decimals throughout, and at least four digits in each cell."""
+        values = [getattr(item, key) for item in self.items]
+        sizes = [magnitude(value) for value in values if value] or [0]
+        if min(sizes) < -4 or max(sizes) > 9 or max(sizes) - min(sizes) > 6:
+            return self.number(heading, key, lambda value: significant(value, 6))
+        place = min(min(sizes) - 3, max(sizes) - 5)
+        return self._column(heading, key, [to_place(value, place, 0) for value in values])
+
+    def p_values(self) -> Column:
+        return replace(self.number("p", "p_value", p_value), aligned=False)
 
     def measured(self, heading: str, key: str) -> Column:
         """A column rounded to what each row's standard error supports."""

@@ -147,13 +147,10 @@ def _tally(report: Report) -> str:
 
 def _all_reasons(report: Report) -> list[Reason]:
     reasons = [Reason("fail", failure.title, failure.message) for failure in report.failures]
-    for status in ("fail", "warn"):
-        reasons += [
-            Reason(status, m.title, f.message)
-            for m in report.models
-            for f in m.findings
-            if f.status == status
-        ]
+    for model in (m for verdict in ("fail", "warn") for m in report.models if m.verdict == verdict):
+        first, *others = model.reasons
+        also = f" See also: {listing(LABELS[f.code].lower() for f in others)}." if others else ""
+        reasons.append(Reason(model.verdict, model.title, first.message + also))
     if len(reasons) > _REASONS + 1:
         return [
             *reasons[:_REASONS],

@@ -50,6 +50,8 @@ class OddsCoefficient(Coefficient):
     odds_ratio: float
     odds_ratio_low: float | None
     odds_ratio_high: float | None
+    odds_ratio_profile_low: float | None
+    odds_ratio_profile_high: float | None
     profile_low: float | None
     profile_high: float | None
 

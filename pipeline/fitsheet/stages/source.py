@@ -24,16 +24,19 @@ def stamp(path: Path) -> tuple[int, int, int]:
 
 
 @contextmanager
-def steady_content(path: Path) -> Iterator[bytes]:
-    """Yield a file's bytes. If it changes before the block ends, what came of them is void."""
+def steady(path: Path) -> Iterator[None]:
+    """If the file changes before the block ends, whatever came of it is void."""
     before = stamp(path)
-    with _readable():
-        content = path.read_bytes()
     try:
-        yield content
+        yield
     finally:
         if not path.exists() or stamp(path) != before:
             raise ChangedError("It changed while it was being read, and waits for the next run.")
+
+
+def read_source(path: Path) -> bytes:
+    with steady(path), _readable():
+        return path.read_bytes()
 
 
 def hash_source(path: Path) -> str:

@@ -17,7 +17,7 @@ from fitsheet.report.printed import compact
 from fitsheet.results.data import Dataset
 from fitsheet.results.report import Source, plain
 from fitsheet.stages.prepare import fit_all, prepare, report_id
-from fitsheet.stages.source import now, steady_content
+from fitsheet.stages.source import now, read_source
 from fitsheet.verify.document import Document, open_pdf
 from fitsheet.verify.pages import describe, figure_differences, page_differences
 from fitsheet.version import SCHEMA
@@ -48,8 +48,7 @@ def verify(path: Path, data: Path | None = None) -> Verification:
     document, result, content = open_pdf(path), Verification(), None
     if data is not None:
         try:
-            with steady_content(data) as content:
-                pass
+            content = read_source(data)
         except FitsheetError as error:
             raise ConfigError(f"{data}: {error}") from None
     if absent := [name for name in (RESULTS, SETTINGS, PRINTED) if name not in document.files]:

@@ -71,7 +71,7 @@ def _responsible(design: Design, rows: Integers, signs: Floats, total: int) -> t
         columns = [0] * design.intercept + [j for other in rest for j in other.columns]
         if not rest:
             break
-        matrix = design.matrix.digits.high[np.ix_(columns, rows)]
+        matrix = design.matrix.digits.high[columns][:, rows]
         if design.intercept:
             matrix[1:] -= matrix[1:].mean(axis=1, keepdims=True)
         matrix /= np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-300)

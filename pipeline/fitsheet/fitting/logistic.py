@@ -10,8 +10,8 @@ import numpy as np
 from scipy import special
 
 from fitsheet.errors import ModelError
-from fitsheet.fit.inflation import inflation_factors
-from fitsheet.fit.separation import find_separation
+from fitsheet.fitting.inflation import inflation_factors
+from fitsheet.fitting.separation import find_separation
 from fitsheet.numerics import columns
 from fitsheet.numerics.binomial import Binomial, State
 from fitsheet.numerics.solve import Solution
@@ -94,8 +94,9 @@ def _coefficients(
         scale = design.matrix.scales[j]
         estimate, error = as_float(value / scale) * link_scale, root(variance / scale**2)
         low, high = estimate - z * error, estimate + z * error
+        profiled = np.array(profile) / as_float(scale)
         with np.errstate(over="ignore"):
-            odds = np.exp([estimate, low, high])
+            odds = np.exp([estimate, low, high, *profiled])
         coefficients.append(
             OddsCoefficient(
                 term=design.names[j],
@@ -110,8 +111,10 @@ def _coefficients(
                 odds_ratio=float(odds[0]),
                 odds_ratio_low=known(odds[1]),
                 odds_ratio_high=known(odds[2]),
-                profile_low=known(profile[0] / as_float(scale)),
-                profile_high=known(profile[1] / as_float(scale)),
+                odds_ratio_profile_low=known(odds[3]),
+                odds_ratio_profile_high=known(odds[4]),
+                profile_low=known(profiled[0]),
+                profile_high=known(profiled[1]),
             )
         )
     return tuple(coefficients)

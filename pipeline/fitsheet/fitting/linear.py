@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from fitsheet.errors import ModelError
-from fitsheet.fit.inflation import inflation_factors
+from fitsheet.fitting.inflation import inflation_factors
 from fitsheet.numerics.solve import Solution
 from fitsheet.numerics.wide import Floats, as_float, root
 from fitsheet.results.design import Design

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.regression.linear_model import OLS
+from statsmodels.regression.linear_model import OLS, OLSResults
 
 from fitsheet.notation import listing
 from fitsheet.numerics.wide import Floats, as_float
@@ -21,6 +21,9 @@ from fitsheet.results.model import CrossCheck
 
 _EPSILON = 256 * 2.0**-52
 _INCONCLUSIVE = 0.01
+_REFINEMENTS = (
+    2  # Multiplying by a pseudo-inverse leaves residuals wrong by κ ulps; each step mends that.
+)
 _ITERATION = 1e-9  # What is left when statsmodels' own iteration stops.
 
 
@@ -59,7 +62,8 @@ class _Conditioned:
     def ours(self, fit: Fit, field: str, unit: float) -> Floats:
         """Return a field of the reported coefficients, in the units of the matrix's digits."""
         values = np.array([getattr(c, field) for c in fit.coefficients], dtype=np.float64)
-        return values * np.array([as_float(self.design.matrix.scales[j]) for j in self.kept]) / unit
+        scales = [as_float(self.design.matrix.scales[j]) / unit for j in self.kept]
+        return values * np.array(scales, dtype=np.float64)
 
 
 def check_linear(fit: LinearFit) -> CrossCheck:
@@ -70,16 +74,21 @@ def check_linear(fit: LinearFit) -> CrossCheck:
         x.columns *= root_weights
     y, unit = design.response.digits.high, as_float(design.response.scale)
     mean = y @ weights / weights.sum() * design.intercept
-    model = OLS((y - mean) * root_weights, x.columns.T, hasconst=False)
-    result = _quietly(model.fit)
+    centred = y - mean
+    rest = centred @ weights / weights.sum() * design.intercept  # What rounding the mean left.
+    model = OLS((centred - rest) * root_weights, x.columns.T, hasconst=False)
+    params = np.asarray(_quietly(model.fit).params)
+    for _ in range(_REFINEMENTS):
+        params = params + model.pinv_wexog @ (model.endog - model.predict(params))
+    result = OLSResults(model, params, model.normalized_cov_params)
 
-    b = x.back @ result.params
+    b = x.back @ params
     c = x.spreads(model.pinv_wexog)
     kappa = c @ x.norms
     # Taking the mean from a response that is held exactly loses nothing, however large it is.
     exact = design.response.digits.low is None and fit.has_scatter
     size = np.linalg.norm(model.endog if exact else y * root_weights) + np.abs(b) @ x.norms
-    b[0] += mean
+    b[0] += mean + rest
     ssr, tss = float(result.ssr), float(result.uncentered_tss)
     s = math.sqrt(ssr / max(fit.df, 1))
     slack = _EPSILON * (size / math.sqrt(max(fit.df, 1)) + kappa * s)
@@ -116,8 +125,7 @@ def check_linear(fit: LinearFit) -> CrossCheck:
     if fit.statistics["r2"] is not None and tss > 0:
         tolerance = 4 * (slack * math.sqrt(fit.df) + _EPSILON * size) / math.sqrt(tss)
         compared.append(_Compared("r²", fit.statistics["r2"], result.rsquared, tolerance))
-    trusted = model.rank == len(b) and _EPSILON * kappa <= _INCONCLUSIVE
-    return _judge(compared, "statsmodels OLS", trusted)
+    return _judge(compared, "statsmodels OLS", _trusted(leverage, len(b), kappa))
 
 
 def _classical(fit: LinearFit, x: _Conditioned, unit: float) -> Floats:
@@ -160,7 +168,7 @@ def check_logistic(fit: LogisticFit) -> CrossCheck:
         _Compared("deviance", fit.statistics["deviance"], deviance, relative * trials.sum()),
         *_dropped_columns(fit, x, step.pinv_wexog, root_weights, kappa, step.wexog.T),
     ]
-    return _judge(compared, method, step.rank == len(b) and _EPSILON * kappa <= _INCONCLUSIVE)
+    return _judge(compared, method, _trusted(leverage, len(b), kappa))
 
 
 def _dropped_columns(
@@ -187,6 +195,11 @@ def _quietly(fit: Any, **options: Any) -> Any:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         return fit(**options)
+
+
+def _trusted(leverage: Floats, size: int, kappa: float) -> bool:
+    """The leverages add up to the rank that statsmodels really used, which its `rank` can exceed."""
+    return bool(leverage.sum() > size - 0.5 and _EPSILON * kappa <= _INCONCLUSIVE)
 
 
 def _judge(compared: list[_Compared], method: str, trusted: bool) -> CrossCheck:

@@ -1,0 +1,94 @@
+import os
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fitsheet
+from fitsheet.families import FAMILIES
+from fitsheet.numerics.solve import Solution
+from support import CLEAN, LECTURE, command, fit_columns, read_json, write, write_config
+
+PLANT = """
+from fractions import Fraction
+from fitsheet.numerics.solve import Solution
+right = Solution.coefficients.func
+Solution.coefficients = property(lambda self: [b * Fraction(1000001, 1000000) for b in right(self)])
+"""
+DOSES = {"x": range(12), "y": [0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1]}
+
+
+def test_a_planted_error_fails_the_run(tmp_path):
+    write("data/a.csv", CLEAN)
+    write("plant/sitecustomize.py", PLANT)
+    done = command(
+        "run",
+        write_config(),
+        "--format",
+        "json",
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "plant")},
+    )
+    report = read_json("reports/study/a.json")
+    assert (done.returncode, report["verdict"], report["models"][0]["cross_check"]["status"]) == (
+        1,
+        "fail",
+        "disagrees",
+    )
+
+
+@pytest.mark.parametrize("family", ["linear", "logistic"])
+@pytest.mark.parametrize("field", ["estimate", "std_error"])
+def test_an_error_in_any_reported_figure_is_caught(family, field):
+    fit = fit_columns("y ~ x", DOSES, family=family)._fitted[0].fit
+    assert FAMILIES[family].cross_check(fit).status == "agrees"
+    for j, right in enumerate(fit.coefficients):
+        wrong = replace(right, **{field: getattr(right, field) * (1 + 1e-6)})
+        planted = replace(
+            fit, coefficients=(*fit.coefficients[:j], wrong, *fit.coefficients[j + 1 :])
+        )
+        assert FAMILIES[family].cross_check(planted).status == "disagrees"
+
+
+def test_an_error_in_the_residual_sum_of_squares_is_caught(monkeypatch):
+    right = Solution.residual_ss.fget
+    monkeypatch.setattr(
+        Solution, "residual_ss", property(lambda self: right(self) * Fraction(1000001, 1000000))
+    )
+    assert fitsheet.fit(LECTURE, "y ~ x").cross_check.status == "disagrees"
+
+
+def test_a_column_that_should_not_have_been_dropped_is_caught(monkeypatch):
+    monkeypatch.setattr(Solution, "_is_noise", lambda self, j, projection, noise: j == 2)
+    assert "dropped term x²" in fitsheet.fit(LECTURE, "y ~ x + x^2").cross_check.detail
+
+
+@given(st.integers(0, 2**32))
+def test_hard_but_correct_fits_raise_no_false_alarm(seed):
+    rng = np.random.default_rng(seed)
+    n, degree = int(rng.integers(8, 200)), int(rng.integers(1, 7))
+    x = (rng.uniform(0.1, 1, n) + 10.0 ** rng.integers(-1, 5)) * 10.0 ** rng.integers(-9, 9)
+    z = x * (1 + rng.normal(0, 10.0 ** rng.integers(-9, 0), n))
+    y = x / x.max() + rng.normal(10.0 ** rng.integers(0, 9), 10.0 ** rng.integers(-12, 2), n)
+    columns = {
+        "x": x,
+        "z": z,
+        "y": y.round(int(rng.integers(4, 17))),
+        "w": 10.0 ** rng.uniform(-4, 4, n),
+    }
+    keys = {"weights": "w"} if rng.random() < 0.5 else {}
+    keys |= {"standard_errors": "hc3"} if rng.random() < 0.3 else {}
+    result = fit_columns(
+        f"y ~ {rng.integers(2)} + poly(x, {degree})" + " + z" * int(rng.integers(2)),
+        columns,
+        **keys,
+    )
+    assert result.cross_check.status != "disagrees", result.cross_check.detail
+
+
+def test_a_design_beyond_statsmodels_is_inconclusive_not_wrong():
+    t = 1_700_000_000 + 60 * np.arange(30)
+    result = fit_columns("y ~ poly(t, 3)", {"t": t, "y": np.sin(np.arange(30))})
+    assert (result.cross_check.status, result.verdict) == ("inconclusive", "warn")
