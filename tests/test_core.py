@@ -169,6 +169,11 @@ def test_a_perfect_fit_has_zero_scatter_and_no_tests():
         assert "perfect" in result.model.finding("scatter").message
 
 
+def test_a_model_that_explains_nothing_has_an_r2_of_exactly_zero():
+    for formula in ("y ~ 1", "y ~ x"):
+        assert fit_columns(formula, {"x": X, "y": [0.1, 0.7, 0.3, 0.7, 0.1]}).statistics["r2"] == 0
+
+
 def test_a_constant_response_has_no_r2():
     result = fit_columns("y ~ x", {"x": X, "y": [4.2] * 5})
     assert (estimates(result), result.statistics["r2"]) == ([4.2, 0], None)

@@ -125,6 +125,13 @@ def lines(numbers: Sequence[int], most: int = 8) -> str:
     return f"{'line' if len(numbers) == 1 else 'lines'} {listing(parts, most)}"
 
 
+def natural_order(name: object) -> list[tuple[str, int]]:
+    """Put run-9 before run-10."""
+    return [
+        (text, int(digits or -1)) for text, digits in re.findall(r"(\D*)([0-9]{0,18})", str(name))
+    ]
+
+
 def spreadsheet_text(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run. Removing one undoes it."""
     return f"'{text}" if text.lstrip(" ").startswith(tuple("=+-@'\t\r\n")) else text

@@ -45,13 +45,11 @@ def chi_square_test(name: str, label: str, deviance: float, df: int) -> TermTest
 def linear_anova(fit: LinearFit) -> Anova:
     design, solution = fit.design, fit.solution
     extra = cache(solution.extra_ss)
-    s_t, df_model = (
-        solution.total_ss(centred=design.intercept),
-        len(solution.kept) - design.intercept,
-    )
+    explained = solution.explained_ss(centred=design.intercept)
+    df_model = len(solution.kept) - design.intercept
     return Anova(
         overall=(
-            f_test(fit, "Regression", "Regression", s_t - solution.residual_ss, df_model),
+            f_test(fit, "Regression", "Regression", explained, df_model),
             TermTest(term="Residual", label="Residual, S_r", df=fit.df, ss=fit.statistics["s_r"]),
             TermTest(
                 term="Total", label="Total, S_t", df=fit.df + df_model, ss=fit.statistics["s_t"]

@@ -13,6 +13,7 @@ from fitsheet.batch.layout import RESERVED_NAMES, STATE, is_output
 from fitsheet.config.settings import Analysis, Settings
 from fitsheet.config.specs import Config, ExclusionSpec, TableSpec
 from fitsheet.errors import ConfigError, nearest
+from fitsheet.notation import natural_order
 
 _WILDCARD = re.compile(r"[*?[]")
 _LEFT_BY_PROGRAMS = re.compile(
@@ -89,13 +90,6 @@ def discover(config: Config, folder: Path) -> Found:
             )
         )
     return Found(items, unreachable)
-
-
-def natural_order(path: object) -> list[tuple[str, int]]:
-    """Put run-9 before run-10."""
-    return [
-        (text, int(digits or -1)) for text, digits in re.findall(r"(\D*)([0-9]{0,18})", str(path))
-    ]
 
 
 def report_names(paths: list[str]) -> list[str]:

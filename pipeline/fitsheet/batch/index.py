@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from fitsheet.batch.job import Outcome, Row
-from fitsheet.batch.status import Listing, row_title
+from fitsheet.batch.status import Listing
 from fitsheet.config.quantities import LABELS
 from fitsheet.errors import RenderError
 from fitsheet.notation import count, listing, spreadsheet_text
@@ -103,6 +103,7 @@ def _rows(run: Listing) -> Iterator[Row]:
         links = {s.split(".")[0]: quote(f"{file.name}.{s}") for s in file.suffixes}
         common = {
             "file": file.source,
+            "name": file.name or file.source,
             "links": links,
             "report": f"{file.name}.{file.suffixes[-1]}" if links else "",
         }
@@ -111,11 +112,11 @@ def _rows(run: Listing) -> Iterator[Row]:
             yield common | {
                 "model": "",
                 "group": {},
-                "fit": "",
+                "title": "",
                 "verdict": verdict,
                 "reason": file.error,
             }
-        yield from (common | row | {"fit": row_title(row)} for row in file.rows)
+        yield from (common | row for row in file.rows)
 
 
 def _summary_csv(rows: Sequence[Row], statistics: Sequence[str]) -> bytes:
@@ -152,9 +153,9 @@ def _summary_csv(rows: Sequence[Row], statistics: Sequence[str]) -> bytes:
 
 def _cover_table(ranked: Sequence[Row], headings: Sequence[str]) -> Table:
     rows = ranked[:_COVER_ROWS]
-    columns = [Column("File", [row["file"] for row in rows], "text")]
-    if len({row["fit"] for row in rows} - {""}) > 1:
-        columns.append(Column("Fit", [row["fit"] for row in rows], "text"))
+    columns = [Column("File", [row["name"] for row in rows], "text")]
+    if len({row["title"] for row in rows} - {""}) > 1:
+        columns.append(Column("Fit", [row["title"] for row in rows], "text"))
     columns.append(Column("Verdict", [row["verdict"] for row in rows], "status"))
     columns += [
         Column(heading, [row["figures"][j][1] for row in rows])
@@ -175,7 +176,7 @@ def _trends(rows: Sequence[Row]) -> tuple[dict[str, list[tuple[str, Drawing]]], 
     series = defaultdict(list)
     for row in rows:
         if "coefficients" in row:
-            series[row["fit"]].append(row)
+            series[row["title"]].append(row)
     repeated = [(title, runs) for title, runs in series.items() if len(runs) > 1]
     if not repeated:
         return {}, 0

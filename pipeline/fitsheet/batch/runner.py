@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from fitsheet.batch.discover import Found, Item, discover, natural_order
+from fitsheet.batch.discover import Found, Item, discover
 from fitsheet.batch.execute import Cluster, Local
 from fitsheet.batch.fingerprint import fingerprint, software
 from fitsheet.batch.job import Job, Outcome
@@ -21,6 +21,7 @@ from fitsheet.config.reader import read_config
 from fitsheet.config.settings import digest
 from fitsheet.config.specs import Config
 from fitsheet.errors import ConfigError, FitsheetError, OutputError
+from fitsheet.notation import natural_order
 from fitsheet.stages import FORMATS, UNKNOWNS
 from fitsheet.stages.source import hash_source, now
 

@@ -28,7 +28,7 @@ class FileResult:
     @property
     def errors(self) -> list[str]:
         unfitted = [
-            f"{row_title(row)}: {row['reason']}" for row in self.rows if row["verdict"] == "error"
+            f"{row['title']}: {row['reason']}" for row in self.rows if row["verdict"] == "error"
         ]
         return [self.error, *unfitted] if self.error else unfitted
 
@@ -47,10 +47,6 @@ class RunResult:
 
 
 Progress = Callable[[FileResult, int], None]  # Also given how many files there are.
-
-
-def row_title(row: Row) -> str:
-    return ", ".join([row["model"], *(f"{key} = {value}" for key, value in row["group"].items())])
 
 
 @dataclass(frozen=True, slots=True)

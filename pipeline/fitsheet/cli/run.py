@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from fitsheet.batch.runner import Options, run_config
-from fitsheet.batch.status import FileResult, RunResult, row_title
+from fitsheet.batch.status import FileResult, RunResult
 from fitsheet.cli.output import complain, say
 from fitsheet.notation import count
 from fitsheet.stages import read_formats
@@ -46,7 +46,7 @@ class _Progress:
             complain(f"{file.source} has gone, so its report moved to superseded/.")
         for row in file.rows:
             if row["verdict"] == "fail" or (row["verdict"] == "warn" and file.state == "written"):
-                say(f"{row['verdict'].upper()} {file.source} ({row_title(row)}): {row['reason']}")
+                say(f"{row['verdict'].upper()} {file.source} ({row['title']}): {row['reason']}")
         if self.quiet or file.state in ("unchanged", "superseded"):
             return
         if sys.stderr.isatty():

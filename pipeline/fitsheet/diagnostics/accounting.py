@@ -30,7 +30,7 @@ def rows_used(design: Design, excluded: Sequence[LeftOut], reading: Reading) -> 
     gone = sorted(line for found in by_reason.values() for line in found)
     message = (
         f"{count(len(gone), 'row was', 'rows were')} left out: {'; '.join(causes)}"
-        f"{'; and others' if len(by_reason) > 4 else ''}. Correct the file, or record why under `exclude`."
+        f"{'; and others' if len(by_reason) > 4 else ''}. Correct the file, or record why under “exclude”."
     )
     return Finding("rows", "warn", message, lines=tuple(gone[:50]))
 

@@ -27,7 +27,7 @@ def separation(fit: LogisticFit) -> Finding:
         return Finding("separation", "warn", message, lines=found.lines[:50])
     message = (
         f"{seen}, so no ordinary estimates exist. Add rows where the outcomes overlap, merge "
-        "levels, or set `firth: true`."
+        "levels, or set “firth: true”."
     )
     return Finding("separation", "fail", message, lines=found.lines[:50])
 

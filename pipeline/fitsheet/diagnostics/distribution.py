@@ -65,7 +65,7 @@ def constant_variance(fit: LinearFit) -> Finding:
     figures = f"Breusch–Pagan χ² = {fixed(statistic)} on {df} df, {p_clause(p)}"
     spread = math.sqrt(max(1 - df / max(statistic, 1e-300), 0) * explained / design.n) / level
     if p < ALPHA and spread > _TRIVIAL_SPREAD:
-        advice = "Try weights such as 1/x², a transform, or `standard_errors: hc3`."
+        advice = "Try weights such as 1/x², a transform, or “standard_errors: hc3”."
         if design.root_weights is not None:
             advice = "The weights do not even it out; try others."
         elif fit.sandwich is not None:

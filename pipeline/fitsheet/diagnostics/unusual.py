@@ -29,9 +29,15 @@ def outliers(fit: LinearFit) -> Finding:
     if p >= ALPHA:
         message = f"No point stands out. The furthest is line {rows.line[worst]} ({figures})."
         return Finding("outliers", "pass", message, t, p)
-    far = rows.line[sizes >= -special.stdtrit(fit.df - 1, ALPHA / (2 * n)) * (1 - 1e-9)].tolist()
+    beyond = np.flatnonzero(sizes >= -special.stdtrit(fit.df - 1, ALPHA / (2 * n)) * (1 - 1e-9))
+    far = rows.line[beyond[np.argsort(-sizes[beyond], kind="stable")]].tolist()
+    named = (
+        lines(far).capitalize()
+        if len(far) <= 8
+        else f"{len(far):,} rows, above all {lines(far[:4])},"
+    )
     message = (
-        f"{lines(far).capitalize()} {'lies' if len(far) == 1 else 'lie'} too far from the fit to be "
+        f"{named} {'lies' if len(far) == 1 else 'lie'} too far from the fit to be "
         f"chance ({figures}). Check the record, and exclude a point only for a known cause."
     )
     return Finding("outliers", "warn", message, t, p, tuple(far[:_NAMED]))

@@ -108,24 +108,24 @@ def _statistics(design: Design, solution: Solution, df: int, s: float, press: fl
     n, p = design.n, len(solution.kept)
     s_r, s_t = solution.residual_ss, solution.total_ss(centred=design.intercept)
     about_mean = solution.total_ss(centred=True)
+    explained = solution.explained_ss(centred=design.intercept)
     unexplained = s_r / s_t if s_t and df else None
     df_model = p - design.intercept
-    f = as_float((s_t - s_r) * df / (s_r * df_model)) if s_r and df_model else math.nan
+    f = as_float(explained * df / (s_r * df_model)) if s_r and df_model else math.nan
     log_likelihood = math.nan
     if s > 0:
         log_weights = 0 if design.root_weights is None else np.log(design.root_weights.high).sum()
         log_likelihood = log_weights - n * (math.log(s) + (math.log(2 * math.pi * df / n) + 1) / 2)
     aic = 2 * (p + 1) - 2 * log_likelihood
-    r2 = math.nan if unexplained is None else as_float(1 - unexplained)
+    r2 = math.nan if unexplained is None else as_float(explained / s_t)
     falling = design.sole_predictor and df_model == 1 and solution.coefficients[-1] < 0
+    centred_r2 = as_float(1 - s_r / about_mean) if about_mean and df else math.nan
     values = {
         "s_yx": s,
         "r": math.sqrt(max(r2, 0)) * (-1 if falling else 1),
         "r2": r2,
-        "r2_centred": as_float(1 - s_r / about_mean) if about_mean and df else math.nan,
-        "adj_r2": (
-            math.nan if unexplained is None else as_float(1 - unexplained * (df + df_model) / df)
-        ),
+        "r2_centred": r2 if design.intercept else centred_r2,
+        "adj_r2": math.nan if unexplained is None else r2 - as_float(unexplained * df_model / df),
         "predicted_r2": math.nan if unexplained is None else 1 - press * float(unexplained) / df,
         "s_r": as_float(s_r * design.response.scale**2),
         "s_t": as_float(s_t * design.response.scale**2),

@@ -18,7 +18,7 @@ from fitsheet.load.locate import Location
 from fitsheet.load.markers import Markers
 from fitsheet.load.numbers import Marks, decimal_evidence, read_numbers, without_common_unit
 from fitsheet.load.sheet import BLOCK_ROWS, UNCALCULATED, Cells, in_parallel
-from fitsheet.notation import listing
+from fitsheet.notation import listing, natural_order
 from fitsheet.numerics.wide import Floats, Integers, Mask
 from fitsheet.results.data import SECONDS, Variable
 
@@ -135,7 +135,7 @@ class Body:
 
         if UNCALCULATED in real and (line := line_of(UNCALCULATED)):
             raise _bad_cell(line, name, UNCALCULATED, "level", required=True)
-        levels, places = (stated, {}) if stated else _found_levels(name, real)
+        levels, places = (stated, {}) if stated else _found_levels(name, real, is_term)
         for text in real if stated else ():
             if found := spellings_of(text, levels):
                 places[text] = found[0]
@@ -225,7 +225,9 @@ def _elapsed(name: str, moments: Moments, codes: Integers, unit: str) -> tuple[F
     return seconds / SECONDS[unit], unit, moments.spell(first)
 
 
-def _found_levels(name: str, texts: list[str]) -> tuple[tuple[str, ...], dict[str, int]]:
+def _found_levels(
+    name: str, texts: list[str], is_term: bool
+) -> tuple[tuple[str, ...], dict[str, int]]:
     """Sort the levels, numbers by value. Return them, and each text's position."""
     spellings: dict[str, str] = {}
     for text in sorted(texts, key=len):
@@ -237,9 +239,15 @@ def _found_levels(name: str, texts: list[str]) -> tuple[tuple[str, ...], dict[st
                 "Correct the cells, or list the column's `levels`.",
             )
 
-    def order(text: str) -> tuple[bool, float, str, str]:
+    def order(text: str) -> tuple[object, ...]:
         number = as_number(text.replace(",", "."))
-        return number is None, number or 0, fold(text), text
+        # The first level of a term is its reference, so terms keep R's plain alphabetical order.
+        return (
+            number is None,
+            number or 0,
+            fold(text) if is_term else natural_order(fold(text)),
+            text,
+        )
 
     levels = tuple(sorted(spellings.values(), key=order))
     positions = {level_key(level): k for k, level in enumerate(levels)}

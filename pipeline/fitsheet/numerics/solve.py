@@ -79,6 +79,12 @@ class Solution:
         y = self._y
         return self.centred_ss(y) if centred else self._squares(self._sums[y][y])
 
+    def explained_ss(self, *, centred: bool) -> Fraction:
+        """S_t − S_r. With `centred`, the first column must be the intercept."""
+        if self.perfect:
+            return self.total_ss(centred=centred)
+        return self.sequential_ss(set(self.kept[centred:]))
+
     def centred_ss(self, j: int) -> Fraction:
         """The weighted sum of squares of a column about its mean."""
         sums = self._sums[j]

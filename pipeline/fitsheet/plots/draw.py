@@ -58,14 +58,14 @@ class _Scale:
             )
         return np.asarray(self.start + np.clip(share, 0, 1) * (self.stop - self.start))
 
-    def ticks(self, most: int, room: float = 0) -> dict[float, str]:
+    def ticks(self, most: float, room: float = 0) -> dict[float, str]:
         if levels := self.axis.levels:
             every = math.ceil(len(levels) / _NAMED_LEVELS)
             return {float(k): _shortened(levels[k], room) for k in range(0, len(levels), every)}
         if self.axis.log:
-            return log_ticks(10**self.low, 10**self.high, most)
+            return log_ticks(10**self.low, 10**self.high, int(most))
         if self.axis.counts:
-            most = min(most, int(self.high - self.low))
+            most = min(most, 1.5 * (self.high - self.low))
         return linear_ticks(self.low, self.high, most)
 
 

@@ -113,6 +113,7 @@ def effect_charts(fit: Fit, title: str) -> Iterator[Chart]:
         return
     typical = {name: _typical(column) for name, column in design.predictors.items()}
     shown = _strongest(fit)
+    said = set()  # A caption that would repeat is given once.
     for name in shown:
         column, partner = design.predictors[name], _partner(design, name)
         settings = _settings(partner) if partner else [(math.nan, "")]
@@ -145,18 +146,20 @@ def effect_charts(fit: Fit, title: str) -> Iterator[Chart]:
         held = " Other predictors are at their mean or commonest level." * (
             len(typical) > 1 + bool(partner)
         )
-        rank = f" One of the {len(shown)} strongest of {len(typical)}." * (
+        rank = f" These are the {len(shown)} strongest of {len(typical)}." * (
             len(shown) < len(typical)
         )
+        caption = f"The fitted mean{limits}.{held}{rank}"
         chart = Chart(
             place="effects",
             title=f"Effect of {column.label}",
-            caption=f"The fitted mean{limits}.{held}{rank}",
+            caption="" if caption in said else caption,
             x=axis_of(design, column),
             y=Axis(title),
             marks=tuple(drawn),
             legend=tuple((f"series{k}", text) for k, (_, text) in enumerate(settings) if text),
         )
+        said.add(caption)
         # Names of levels read better down the side than along the foot.
         flipped = tuple(replace(mark, x=mark.y, y=mark.x) for mark in drawn)
         yield replace(chart, x=chart.y, y=chart.x, marks=flipped) if column.levels else chart

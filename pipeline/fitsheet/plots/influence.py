@@ -8,12 +8,16 @@ from fitsheet.results.chart import Axis, Chart, Mark
 from fitsheet.results.fit import Fit
 from fitsheet.results.model import ModelResult
 
+_FLAGGED = 12  # More would bury the rest of the data.
+
 
 def notable(
     x: Floats, y: Floats, fit: Fit, result: ModelResult, *, labels: bool = True
 ) -> list[Mark]:
     """Flag the points that a check objects to. With `labels`, also name those near doing so."""
-    flagged = [k for f in result.reasons if f.code in ("outliers", "influence") for k in f.lines]
+    flagged = [
+        k for f in result.reasons if f.code in ("outliers", "influence") for k in f.lines[:_FLAGGED]
+    ]
     labelled = [k for k in result.unusual_lines if labels or k in flagged]
     return marks.named(x, y, fit.design.lines, flagged, labelled)
 

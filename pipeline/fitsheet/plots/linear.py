@@ -83,26 +83,31 @@ def _curve(fit: LinearFit, result: ModelResult, column: Variable) -> Chart:
 
 
 def _observed_against_fitted(fit: LinearFit, result: ModelResult) -> Chart:
-    rows, title = fit.observations, fit.design.outcome.title
-    ends = marks.padded(rows.fitted, 0.02)
+    rows, (x, axis) = fit.observations, _along(fit)
+    ends = marks.padded(x, 0.02)
+    line = ends if _has_terms(fit) else np.full(2, rows.fitted[0])
     banded = fit.has_scatter and fit.design.root_weights is None
-    points = marks.scatter(rows.fitted, rows.observed)
+    points = marks.scatter(x, rows.observed)
     return Chart(
         place="main",
         size="wide",
-        title="Observed against fitted",
+        title="Observed against fitted" if _has_terms(fit) else "Data and mean",
         caption="",
-        x=Axis(f"Fitted {title}"),
-        y=Axis(f"Observed {title}"),
+        x=axis,
+        y=Axis(f"Observed {fit.design.outcome.title}"),
         marks=(
-            *(_bands(ends, ends, np.full(2, fit.s)) if banded else ()),
+            *(_bands(ends, line, np.full(2, fit.s)) if banded else ()),
             *points[:-1],
-            marks.line("fit", ends, ends),
+            marks.line("fit", ends, line),
             points[-1],
-            *notable(rows.fitted, rows.observed, fit, result, labels=False),
+            *notable(x, rows.observed, fit, result, labels=False),
         ),
-        legend=(("point", "Data"), ("fit", "Observed = fitted"), *(_BANDS if banded else ())),
+        legend=(("point", "Data"), ("fit", "Fit"), *(_BANDS if banded else ())),
     )
+
+
+def _has_terms(fit: LinearFit) -> bool:
+    return len(fit.coefficients) > fit.design.intercept
 
 
 def _along(fit: LinearFit) -> tuple[Floats, Axis]:
@@ -114,6 +119,8 @@ def _along(fit: LinearFit) -> tuple[Floats, Axis]:
             and 0 < 100 * column.values.min() <= column.values.max()
         )
         return column.values, replace(axis, log=axis.log or bool(wide_range))
+    if not _has_terms(fit):
+        return fit.design.lines.astype(np.float64), Axis("Line", counts=True)
     return fit.observations.fitted, Axis(f"Fitted {fit.design.outcome.title}")
 
 

@@ -5,7 +5,7 @@ import math
 from fitsheet.notation import magnitude, short, to_place
 
 
-def round_levels(low: float, high: float, most: int) -> list[float]:
+def round_levels(low: float, high: float, most: float) -> list[float]:
     """Return at most `most` multiples of 1, 2 or 5 times a power of ten, within the limits."""
     rough = (high - low) / most
     power = magnitude(rough)
@@ -17,13 +17,13 @@ def round_levels(low: float, high: float, most: int) -> list[float]:
     ]
 
 
-def linear_ticks(low: float, high: float, most: int) -> dict[float, str]:
+def linear_ticks(low: float, high: float, most: float) -> dict[float, str]:
     values = round_levels(low, high, most)
     if len(values) < 2:
         values = round_levels(low, high, 2 * most)
     size = magnitude(max(abs(low), abs(high)))
-    exponent = size if size >= 6 or size <= -4 else 0
     place = magnitude(1.01 * (values[1] - values[0])) if len(values) > 1 else size - 2
+    exponent = 0 if -4 < size < 6 else place if size - place <= 2 else size
     return {value: to_place(value, place, exponent) if value else "0" for value in values}
 
 

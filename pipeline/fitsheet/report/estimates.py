@@ -54,7 +54,10 @@ def _statistics(model: ModelResult, at: str, names: Sequence[str]) -> list[Colum
 
 
 def key_figures(model: ModelResult, at: str) -> Table:
-    columns = [Column("n", [f"{model.n:,}"]), *_statistics(model, at, HEADLINE)]
+    columns = [
+        Column("n", [f"{model.n:,}"]),
+        *_statistics(model, at, HEADLINE if model.coefficients else ()),
+    ]
     if calibration := model.calibration:
         limits, unit = calibration.limits, f" ({calibration.unit})" if calibration.unit else ""
         columns.append(

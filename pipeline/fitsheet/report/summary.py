@@ -10,6 +10,7 @@ from fitsheet.results.report import Report, plain
 def summary_rows(report: Report) -> list[dict[str, Any]]:
     rows = [
         {
+            "title": model.title,
             "model": model.name,
             "group": model.group,
             "verdict": model.verdict,
@@ -21,12 +22,18 @@ def summary_rows(report: Report) -> list[dict[str, Any]]:
             | ({"rse_pct": model.calibration.rse_pct} if model.calibration else {}),
             "coefficients": {c.term: c.estimate for c in model.coefficients},
             "objections": [LABELS[finding.code] for finding in model.reasons],
-            "reason": " ".join(finding.message for finding in model.reasons),
+            "reason": model.main_reason,
         }
         for model in report.models
     ]
     rows += [
-        {"model": f.name, "group": f.group, "verdict": "error", "reason": f.message}
+        {
+            "title": f.title,
+            "model": f.name,
+            "group": f.group,
+            "verdict": "error",
+            "reason": f.message,
+        }
         for f in report.failures
     ]
     return list(plain(rows))

@@ -142,7 +142,9 @@ class Table:
             wanted.append(widest * _DIGIT + _PADDING * (1 + (j in self.after_numbers)))
             flexible.append(column.kind == "text" and wanted[-1] > _NARROWEST_TEXT)
         rigid = sum(w for w, f in zip(wanted, flexible, strict=True) if not f)
-        tight = rigid + _NARROWEST_TEXT * sum(flexible) > _PAGE
+        # Small type if the numbers need it, or if it saves a long table's names from wrapping.
+        saves = not self.short and _PAGE < sum(wanted) <= _PAGE / _TIGHT
+        tight = saves or rigid + _NARROWEST_TEXT * sum(flexible) > _PAGE
         page = _PAGE / _TIGHT if tight else _PAGE
         if (spare := page - sum(wanted)) >= 0:
             last_is_prose = flexible[-1]

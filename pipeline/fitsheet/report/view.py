@@ -1,5 +1,6 @@
 """Everything that the report template shows, gathered from one result."""
 
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from fitsheet.results.report import Report
 
 _REASONS = 8
 _LIMITS = 18
-_EQUATION_TERMS = 12  # A longer equation would push the figure off the first page.
+_EQUATION_LENGTHS = (150, 450)  # A longer equation would push the figure off the first page.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Section:
     summary: str
     reasons: list[Reason]
     description: str
-    long_equation: bool
+    equation_size: str  # "short", "medium", or "long", which moves it under the coefficients.
     key_figures: Table
     tables: Mapping[str, list[Table]]
     figures: Mapping[str, list[tuple[str, Drawing]]]  # By place, each with its ID.
@@ -104,7 +105,7 @@ def _section(index: int, model: ModelResult, drawings: Sequence[Drawing]) -> Sec
         summary=summarise(model),
         reasons=[Reason(f.status, LABELS[f.code], f.message) for f in model.reasons],
         description=". ".join(facts) + ".",
-        long_equation=len(model.coefficients) > _EQUATION_TERMS,
+        equation_size=("short", "medium", "long")[bisect(_EQUATION_LENGTHS, len(model.equation))],
         key_figures=estimates.key_figures(model, at),
         tables={
             "acceptance": list(estimates.acceptance(model)),
@@ -125,6 +126,8 @@ def summarise(model: ModelResult) -> str:
     if model.verdict == "warn":
         return f"Read {'this point' if len(model.reasons) == 1 else 'these points'} before you accept the fit."
     skipped = [LABELS[f.code].lower() for f in model.findings if f.status == "not_assessed"]
+    if {"outliers", "curvature", "normality"} <= set(skipped):
+        return f"statsmodels confirms the fit to {model.cross_check.digits} digits, but there are too few points for any check of the residuals."
     limits = "Every limit is met, no" if model.acceptance else "No"
     text = f"{limits} check raises a concern, and statsmodels confirms the fit to {model.cross_check.digits} digits."
     return f"{text} Not assessed: {listing(skipped, 10)}." if skipped else text
@@ -148,9 +151,7 @@ def _tally(report: Report) -> str:
 def _all_reasons(report: Report) -> list[Reason]:
     reasons = [Reason("fail", failure.title, failure.message) for failure in report.failures]
     for model in (m for verdict in ("fail", "warn") for m in report.models if m.verdict == verdict):
-        first, *others = model.reasons
-        also = f" See also: {listing(LABELS[f.code].lower() for f in others)}." if others else ""
-        reasons.append(Reason(model.verdict, model.title, first.message + also))
+        reasons.append(Reason(model.verdict, model.title, model.main_reason))
     if len(reasons) > _REASONS + 1:
         return [
             *reasons[:_REASONS],

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fitsheet.config.quantities import LABELS
+from fitsheet.notation import listing
 from fitsheet.numerics.wide import Floats, Integers
 from fitsheet.results.calibration import Calibration
 from fitsheet.results.data import LeftOut
@@ -228,6 +230,12 @@ class ModelResult:
     def reasons(self) -> list[Finding]:
         """The findings that object, failures first."""
         return [f for status in ("fail", "warn") for f in self.findings if f.status == status]
+
+    @property
+    def main_reason(self) -> str:
+        """The first objection in full, and the others by name."""
+        others = listing(LABELS[finding.code].lower() for finding in self.reasons[1:])
+        return "".join(f.message for f in self.reasons[:1]) + f" See also: {others}." * bool(others)
 
 
 def model_title(name: str, group: Mapping[str, str]) -> str:
