@@ -88,6 +88,21 @@ def test_hard_but_correct_fits_raise_no_false_alarm(seed):
     assert result.cross_check.status != "disagrees", result.cross_check.detail
 
 
+@pytest.mark.parametrize("standard_errors", ["classical", "hc3"])
+def test_a_design_that_is_reduced_in_blocks_is_checked_as_strictly(monkeypatch, standard_errors):
+    monkeypatch.setattr("fitsheet.fitting.reference._WHOLE_CELLS", 0)
+    x, z, e = np.random.default_rng(0).normal(5, 1, (3, 60_000)).round(3)
+    columns = {"x": x, "z": z, "twice": 2 * x, "y": x + z + e}
+    fit = (
+        fit_columns("y ~ x + z + twice", columns, weights="x^2", standard_errors=standard_errors)
+        ._fitted[0]
+        .fit
+    )
+    assert FAMILIES["linear"].cross_check(fit).digits >= 7
+    assert FAMILIES["linear"].cross_check(fit).status == "agrees"
+    assert FAMILIES["linear"].cross_check(replace(fit, s=fit.s * (1 + 1e-6))).status == "disagrees"
+
+
 def test_a_design_beyond_statsmodels_is_inconclusive_not_wrong():
     t = 1_700_000_000 + 60 * np.arange(30)
     result = fit_columns("y ~ poly(t, 3)", {"t": t, "y": np.sin(np.arange(30))})

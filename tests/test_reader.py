@@ -55,6 +55,8 @@ SAME = {
     "footer": CLEAN + "End of data\n",
     "key and value footer": CLEAN + "\nTemperature,25\nOperator,AB\n",
     "another table below": CLEAN + "\nt,u\n1,5\n2,6\n",
+    "a titled table below": NAMED + "\nRaw data,,\nwell,t,u\nA1,1,5\nA2,2,6\n",
+    "a narrower table below": NAMED + "\nAudit trail\nstep,seconds\n1,5\n",
     "another section below": CLEAN + "[Raw]\n1,5\n2,6\n",
     "another table above": "x,t\n1,5\n2,6\n\n" + CLEAN,
     "total": NAMED + "Total,15,30.1\n",
@@ -146,6 +148,32 @@ def test_a_cell_without_a_value_leaves_its_row_out_with_a_warning(cell, first):
 def test_a_row_that_may_have_been_data_never_goes_silently(line):
     result = fit_text(NAMED.replace("S3", f"{line}\nS3"))
     assert (estimates(result), status(result, "rows")) == (near(LINE), "warn")
+
+
+@pytest.mark.parametrize("row", ["S6,not run,,", "S6,weak,n.d.,<LOD"])
+def test_a_sample_without_numbers_after_a_blank_line_does_not_end_the_table(row):
+    result = fit_text(table("id,note,x,y", "S{x},ok,{x},{y}").replace("S3", f"\n{row}\nS3"))
+    assert (estimates(result), [gone.line for gone in result.model.excluded]) == (near(LINE), [5])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("unit", ["µg", "°C", "m²", "Å", "‰", "±é", "–"])
+def test_a_unit_survives_each_encoding(unit, encoding):
+    assert (
+        fit_text(CLEAN.replace("y", f"y ({unit}s)").encode(encoding)).model.response_unit
+        == f"{unit}s"
+    )
+
+
+def test_a_typographic_minus_is_not_taken_for_cp1252():
+    assert estimates(fit_text(table("x,y", "−{x},−{y}"))) == near([-LINE[0], LINE[1]])
+
+
+def test_where_forgives_case_spaces_and_a_full_stop():
+    content = (
+        table("Type,x,y", "Std,{x},{y}").replace("Std,2", " STD ,2").replace("Std,4", "Std.,4")
+    )
+    assert fit_text(content, where={"Type": "Std"}).model.n == 5
 
 
 def test_the_missing_key_adds_words_and_codes():

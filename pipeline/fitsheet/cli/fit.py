@@ -69,7 +69,7 @@ def _keys(arguments: Namespace) -> dict[str, Any]:
         cut = min((at for sign in "=<>!" if (at := condition.find(sign)) > 0), default=0)
         if not cut:
             raise ConfigError(f"--where {condition!r} should read like Type=Std or 'conc>=0.1'.")
-        where.setdefault(condition[:cut], []).append(condition[cut:])
+        where.setdefault(condition[:cut], []).append(condition[cut:].lstrip("="))
     return {key: value for key in _KEYS if (value := getattr(arguments, key)) is not None} | {
         "where": where
     }

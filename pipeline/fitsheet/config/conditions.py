@@ -31,7 +31,7 @@ def as_number(text: str) -> float | None:
 def level_key(text: str) -> str:
     """Reduce a cell to what makes it a distinct level. Co and CO differ, and so do 1.1 and 1.10."""
     whole = re.fullmatch(r"(-?[0-9]+)[.,]0+", text)
-    return whole[1] if whole else fold(text) if len(text) > 2 else text
+    return whole[1] if whole else fold(text).removesuffix(".") if len(text) > 2 else text
 
 
 def spellings_of(typed: str, texts: Sequence[str]) -> list[int]:

@@ -34,7 +34,8 @@ def find_layout(
     """`measured` holds the numbers of each needed column that is numeric."""
     scan = _Scan(table, block, measured, markers)
     scan.mark_comments()
-    scan.mark_rows_without_numbers()
+    scan.mark_blanks_and_end()
+    scan.mark_units_and_notes()
     summaries = find_summaries(table, block, measured, scan.is_data)
     for row, (label, doubtful) in summaries.items():
         scan.skip(row, f"summary row ({label})", doubtful)
@@ -81,23 +82,30 @@ class _Scan:
             if cells[0] and not is_error(first) and not (self.some[row] and numbered):
                 self.skip(row, "comment", doubtful=bool(self.some[row]))
 
-    def mark_rows_without_numbers(self) -> None:
-        first = int(self.some.argmax()) if self.some.any() else 0
-        last = len(self.some) - 1 - int(self.some[::-1].argmax())
+    def mark_blanks_and_end(self) -> None:
+        first = int(self.some.argmax())
         gap = -2  # The latest row that was blank, or a title.
         for row in np.flatnonzero(~self.some & self.is_data).tolist():
             cells = self.cells(row)
             filled = list(filter(None, cells))
-            if not filled or all(map(_RULE.fullmatch, filled)):
-                self.is_data[row], gap = False, row
+            if all(map(_RULE.fullmatch, filled)):
+                self.is_data[row] = False
                 self.blank.append(row)
-            elif not self.measured and len(cells) > 1:
+            elif self.measured and row > first and self._starts_a_table(row, cells, gap == row - 1):
+                self._end_at(row)
+                break
+            if len(filled) < 2 or not self.is_data[row]:
+                gap = row
+
+    def mark_units_and_notes(self) -> None:
+        numbered = np.flatnonzero(self.some & self.is_data)
+        first, last = numbered[[0, -1]].tolist() if len(numbered) else (0, len(self.some))
+        for row in np.flatnonzero(~self.some & self.is_data).tolist():
+            cells = self.cells(row)
+            filled = list(filter(None, cells))
+            if (not self.measured and len(cells) > 1) or self._names_a_level(cells):
                 continue
-            elif row > first and self._starts_a_table(cells, filled, gap == row - 1):
-                return self._end_at(row)
-            elif self._names_a_level(cells):
-                continue
-            elif row < min(first, _UNITS_ROWS) and self._holds_units(cells):
+            if row < min(first, _UNITS_ROWS) and self._holds_units(cells):
                 aligned = self.table.delimiter != SPACES or len(cells) == len(
                     self.table.header.names
                 )
@@ -107,8 +115,6 @@ class _Scan:
                 spans = len(cells) > 1 and first < row < last and not self._text_in_numbers(cells)
                 if not spans:
                     self.skip(row, "note", doubtful=first < row < last)
-                gap = row
-        return None
 
     def mark_footer(self) -> None:
         """Under the last full row, text is a footer if it has no number or follows a blank line."""
@@ -151,16 +157,24 @@ class _Scan:
                 return True
         return False
 
-    def _starts_a_table(self, cells: list[str], filled: list[str], after_gap: bool) -> bool:
+    def _starts_a_table(self, row: int, cells: list[str], after_gap: bool) -> bool:
+        """A header follows a gap, holds only distinct words, and has them over the numbers below."""
+        filled = list(filter(None, cells))
         if len(filled) == 1:
             return bool(_SECTION.fullmatch(filled[0]))
         words = {c for c in filled if not looks_numeric(c) and not self.markers.no_level(c)}
-        named = len(words) == len(filled) and not self._names_a_level(cells)
-        narrower = len(cells) != len(self.table.header.names) or not cells[-1]
-        measurement = self._is_measurement(cells)
-        return (
-            after_gap and named and not measurement and (narrower or all(self._in_numbers(cells)))
-        )
+        if not after_gap or len(words) < len(filled) or self._names_a_level(cells):
+            return False
+        for below in map(self.cells, range(row + 1, min(row + 1 + _UNITS_ROWS, len(self.some)))):
+            headings = [cells[j : j + 1] for j, cell in enumerate(below) if looks_numeric(cell)]
+            if headings:
+                named = [
+                    h
+                    for h in headings
+                    if any(h) and not (len(h[0]) > 2 and self.markers.no_number(h[0]))
+                ]
+                return 2 * len(named) > len(headings)
+        return False
 
     def _end_at(self, row: int) -> None:
         first, last = self.block.lines[[row, -1]].tolist()

@@ -30,8 +30,16 @@ _KINDS: tuple[tuple[str, Statistic | None, bool], ...] = (
         np.mean,
         False,
     ),
-    (r"(?:st|std|standard)[. ]*dev(?:iation)?|stabw|standardabweichung|[ée]cart.type", _sd, False),
-    (r"%? ?rsd|% ?cv|cv ?%", _cv, False),
+    (
+        r"(?:st|std|standard)[. ]*dev(?:iation)?(?:\.[sp])?|stabw|standardabweichung|[ée]cart.type",
+        _sd,
+        False,
+    ),
+    (
+        r"%? ?r\.?s\.?d|% ?cv|cv ?%|c\.v|coeff?(?:icient)?\.? of var\w*|rel\.? std\.? dev",
+        _cv,
+        False,
+    ),
     (r"(?:grand |sub.?)total|totals|summe|gesamt|合计", np.sum, False),
     (r"slope|(?:y.)?intercept|r\^?2|r.?squared?|rsq|variance|sem|std[. ]*err(?:or)?", None, False),
     (r"total|sum|somme|suma|σ", np.sum, True),
