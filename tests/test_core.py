@@ -86,6 +86,16 @@ def test_the_gram_matrix_is_exact_across_chunks_that_need_different_slices():
         )
 
 
+@pytest.mark.parametrize("closeness", [1, 1e-4, 1e-9, 0])
+def test_a_wide_design_gets_the_digits_that_it_needs(monkeypatch, closeness):
+    frame = pd.DataFrame(np.random.default_rng(5).normal(3, 1, (90, 60))).add_prefix("x")
+    frame["x30"] = frame.x7 + closeness * frame.x30
+    chosen = fitsheet.fit(frame, "x0 ~ .")
+    monkeypatch.setattr("fitsheet.numerics.solve._WIDE", 1000)
+    assert chosen.coefficients == fitsheet.fit(frame, "x0 ~ .").coefficients
+    assert chosen.cross_check.status != "disagrees"
+
+
 def test_row_order_changes_no_bit():
     frame = pd.DataFrame(np.random.default_rng(2).normal(5, 1, (9000, 3)), columns=list("xzy"))
     first, second = (

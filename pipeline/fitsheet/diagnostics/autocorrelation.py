@@ -15,7 +15,7 @@ from fitsheet.results.model import Finding
 
 _CODE = "autocorrelation"
 _EXACT_MOST = 100
-_MOMENTS_MOST = 20_000  # Beyond this the design no longer shifts the distribution.
+_MOMENTS_MOST = 5000  # Beyond this the design no longer shifts the distribution.
 _TRIVIAL = 0.2  # Correlation between neighbours.
 _STEP = 0.1
 _GRID = np.exp(np.arange(-22, 18, _STEP))

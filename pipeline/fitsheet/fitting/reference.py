@@ -54,7 +54,7 @@ class Reference:
         left = np.linalg.norm(rows[:, size:] - model.exog @ solved, axis=0)
         self.unexplained = list(zip(left[1:], np.linalg.norm(dropped, axis=1), strict=True))
 
-        self._whitener = np.linalg.qr(model.pinv_wexog.T, mode="r")
+        self._whitener = _triangle(model.pinv_wexog.T)
         self.spreads = np.linalg.norm(self._whitener @ self.back.T, axis=0)  # √((X'WX)^-1)_jj
         self.kappa = float(self.spreads @ self.norms)
         self.leverage = np.concatenate(
@@ -87,7 +87,11 @@ class Reference:
     def _reduced(self, targets: Floats) -> Iterator[Floats]:
         for rows, block in self.blocks():
             whole = np.vstack([block, targets[:, rows]]).T
-            yield np.linalg.qr(whole, mode="r") if self._matrix.size > _WHOLE_CELLS else whole
+            yield _triangle(whole) if self._matrix.size > _WHOLE_CELLS else whole
+
+
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def quietly(fit: Any, **options: Any) -> Any:

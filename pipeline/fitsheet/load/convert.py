@@ -1,6 +1,7 @@
 """The cells of a located table -> Variables: numbers, elapsed times and categories."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -32,6 +33,7 @@ class Body:
         self.table, self.spec, self.markers = table, spec, Markers(spec.missing)
         header = table.header
         self._places = {name: header.names.index(name) for name in needs}
+        self._labels = Counter(split_unit(name)[0] for name in needs)
         self._units = {header.resolve(name): unit for name, unit in spec.units.items()}
         self.levels = {header.resolve(name): levels for name, levels in spec.levels.items()}
         block = table.sheet.block(
@@ -176,7 +178,7 @@ class Body:
 
     def _naming(self, name: str) -> tuple[str, str]:
         label, unit = split_unit(name)
-        if sum(split_unit(other)[0] == label for other in self._places) > 1:
+        if self._labels[label] > 1:
             label, unit = name, ""  # What looked like a unit is what tells two columns apart.
         in_cells = self._scanned[name][1] if name in self._scanned else ""
         in_row = self.layout.units.get(self._places[name], "")

@@ -1,5 +1,6 @@
 """Delimited text. Arrow splits the lines, so ragged rows cost nothing and keep their numbers."""
 
+import codecs
 import csv
 import itertools
 import re
@@ -133,8 +134,9 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             "It is not a workbook, Parquet, or text in UTF-8, UTF-16 or cp1252.",
             "For another code page, set the `encoding` key.",
         )
+    data = content if encoding == "utf-8" else text.encode(errors="replace")
     # Ctrl-Z ends files from DOS, and loggers pad theirs with NULs.
-    data = text.removeprefix("\ufeff").rstrip("\x1a\0").encode(errors="replace")
+    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if len(data) >= 2**31 - 1:

@@ -35,16 +35,22 @@ class Binomial:
     trials: Floats
 
     def at(self, theta: Floats) -> State:
-        link = theta @ self.basis
-        size = np.abs(link)
-        tail = np.exp(-np.minimum(size, 600))
-        rare = tail / (1 + tail)  # The smaller of p and 1 - p, with all its digits.
-        rising = link > 0
-        against = np.where(rising, self.trials - self.events, self.events)
-        expected = self.trials * rare
-        surplus = np.copysign(1.0, link - (link == 0)) * (expected - against)
-        log_likelihood = -float(against @ size + self.trials @ np.log1p(tail))
-        return State(theta, link, expected * (1 - rare), surplus, log_likelihood)
+        link, weights, surplus = np.empty((3, len(self.events)))
+        log_likelihood = 0.0
+        for rows in chunks(len(link), _ROWS):
+            own = np.matmul(theta, self.basis[:, rows], out=link[rows])
+            size, trials = np.abs(own), self.trials[rows]
+            tail = np.exp(-np.minimum(size, 600))
+            rare = tail / (1 + tail)  # The smaller of p and 1 - p, with all its digits.
+            rising = (own > 0).astype(np.float64)
+            against = np.abs(rising * trials - self.events[rows])  # Trials with the rarer outcome.
+            expected = trials * rare
+            weights[rows], surplus[rows] = (
+                expected * (1 - rare),
+                (2 * rising - 1) * (expected - against),
+            )
+            log_likelihood -= float(against @ size + trials @ np.log1p(tail))
+        return State(theta, link, weights, surplus, log_likelihood)
 
     @property
     def saturated(self) -> Floats:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from fitsheet.numerics import wide
-from fitsheet.numerics.cholesky import BITS, ONE, InverseFactor, Projection, dot, explained
+from fitsheet.numerics.cholesky import InverseFactor, Projection, explained
 from fitsheet.numerics.columns import Column, Matrix, Sources
 from fitsheet.numerics.gram import Gram, exact_gram
 from fitsheet.numerics.wide import Floats, Mask, Wide, as_float
@@ -17,7 +17,10 @@ from fitsheet.numerics.wide import Floats, Mask, Wide, as_float
 _NOISE = 5e-15  # Of a value that was rounded to 15 digits.
 _RESPONSE_NOISE = 4e-16  # Calling a fit perfect takes more: only a float's own rounding.
 _FLOOR = 2.0**-96  # Of double-double arithmetic.
-_CLEARLY_INDEPENDENT = ONE >> 20
+_BITS = 330  # 100 digits.
+# A wide design that is far from singular needs fewer, and is solved three times as fast with them.
+_WIDE, _FEWER_BITS, _BENIGN_BITS = 50, 150, 16
+_CLEARLY_INDEPENDENT_BITS = 20
 _ZERO = 1 << 60  # The factor's own error, in units of its last bit, is far below this.
 _CANCELLATION = 1e3  # Past this loss, a pass over the rows is made in double-double.
 
@@ -32,33 +35,43 @@ class Solution:
         self._matrix, self._response = matrix, response
         size, n = matrix.digits.high.shape
         blocks = [matrix.digits, response.digits.part(None), Wide(np.broadcast_to(1.0, (1, n)))]
-        self._sums, self._exponents = _near_unit_diagonal(exact_gram(blocks, root_weights))
+        gram = exact_gram(blocks, root_weights)
         self._sources = [*matrix.sources, response.sources]
         self._y = size
-        self._factor = InverseFactor()
+        if size < _WIDE or not self._factorise(gram, n, _FEWER_BITS):
+            self._factorise(gram, n, _BITS)
+        self.perfect = len(self.kept) == n or self._is_noise(self._y, self._fit, _RESPONSE_NOISE)
+
+    def _factorise(self, gram: Gram, n: int, bits: int) -> bool:
+        """Return False, as soon as it shows, if this design needs more bits."""
+        self._sums, self._exponents = _near_unit_diagonal(gram, bits)
+        self._factor = InverseFactor(bits)
         self.kept: list[int] = []
         self.dependencies: dict[int, list[int]] = {}  # Dropped column -> those that explain it.
         self._relations: list[dict[int, int]] = []  # Combinations of columns that are zero.
-        for j in range(size):
-            projection = self._project(j)
+        one = self._factor.one
+        for j in range(self._y + 1):
+            self._fit = projection = self._project(j)
+            largest = max([one, *map(abs, projection.coefficients)])
+            if bits < _BITS and projection.unexplained << bits < largest**2 >> 2 * _BENIGN_BITS:
+                return False
+            if j == self._y:
+                break
             if len(self.kept) < n and not self._is_noise(j, projection, _NOISE):
                 self._factor.add(projection)
                 self.kept.append(j)
             else:
                 relation = dict(zip(self.kept, projection.coefficients, strict=True))
-                self.dependencies[j] = [
-                    k for k, value in relation.items() if abs(value) > ONE >> 30
-                ]
-                self._relations.append({k: relation[k] for k in self.dependencies[j]} | {j: -ONE})
-        self._fit = self._project(self._y)
-        self.perfect = len(self.kept) == n or self._is_noise(self._y, self._fit, _RESPONSE_NOISE)
+                self.dependencies[j] = [k for k, v in relation.items() if abs(v) > one >> 30]
+                self._relations.append({k: relation[k] for k in self.dependencies[j]} | {j: -one})
+        return True
 
     @cached_property
     def coefficients(self) -> list[Fraction]:
         """Of the kept columns."""
         y = self._exponents[self._y]
         return [
-            _fraction(value if abs(value) > _ZERO else 0, y - self._exponents[j])
+            self._fraction(value if abs(value) > _ZERO else 0, y - self._exponents[j])
             for value, j in zip(self._fit.coefficients, self.kept, strict=True)
         ]
 
@@ -66,7 +79,7 @@ class Solution:
     def variances(self) -> list[Fraction]:
         """The diagonal of (X'WX)^-1."""
         return [
-            _fraction(self._factor.covariance(k, k), -2 * self._exponents[j])
+            self._fraction(self._factor.covariance(k, k), -2 * self._exponents[j])
             for k, j in enumerate(self.kept)
         ]
 
@@ -89,12 +102,12 @@ class Solution:
         """The weighted sum of squares of a column about its mean."""
         sums = self._sums[j]
         value = sums[j] - sums[-1] ** 2 // self._sums[-1][-1]  # The last column is all ones.
-        return _fraction(value if value > _ZERO else 0, 2 * self._exponents[j])
+        return self._fraction(value if value > _ZERO else 0, 2 * self._exponents[j])
 
     def sequential_ss(self, columns: Collection[int]) -> Fraction:
         """What `columns` explain beyond the columns before them."""
         effects = [e for e, j in zip(self._fit.effects, self.kept, strict=True) if j in columns]
-        return self._squares(dot(effects, effects))
+        return self._squares(self._factor.dot(effects, effects))
 
     def extra_ss(self, columns: Collection[int]) -> Fraction:
         """How much the residual sum of squares rises when `columns` are removed."""
@@ -104,11 +117,13 @@ class Solution:
         # Both routes give the same sum; take the one with the smaller matrix.
         if 2 * len(gone) <= len(self.kept):
             lower = [[self._factor.covariance(a, b) for b in gone if b <= a] for a in gone]
-            return self._squares(explained(lower, [self._fit.coefficients[k] for k in gone]))
+            return self._squares(
+                explained(lower, [self._fit.coefficients[k] for k in gone], self._factor.bits)
+            )
         rest = [j for j in self.kept if j not in columns]
         sums = [[self._sums[a][b] for b in rest] for a in (*rest, self._y)]
-        by_all = dot(self._fit.effects, self._fit.effects)
-        return self._squares(by_all - explained(sums[:-1], sums[-1]))
+        by_all = self._factor.dot(self._fit.effects, self._fit.effects)
+        return self._squares(by_all - explained(sums[:-1], sums[-1], self._factor.bits))
 
     @cached_property
     def inverse_factor(self) -> Wide:
@@ -118,13 +133,15 @@ class Solution:
             rounded = list(map(float, row))
             high[k, self.kept[: k + 1]] = rounded
             low[k, self.kept[: k + 1]] = [a - int(b) for a, b in zip(row, rounded, strict=True)]
-        unit = np.ldexp(1.0, -BITS - np.array(self._exponents[: self._y], dtype=np.int64))
+        unit = np.ldexp(
+            1.0, -self._factor.bits - np.array(self._exponents[: self._y], dtype=np.int64)
+        )
         return Wide(high * unit, low * unit)
 
     @cached_property
     def ill_conditioned(self) -> bool:
         variances = (self._factor.covariance(k, k) for k in range(len(self.kept)))
-        return max(variances, default=0) / ONE > _CANCELLATION**2
+        return max(variances, default=0) / self._factor.one > _CANCELLATION**2
 
     def coordinates(self, points: Wide) -> Floats:
         """Return R x for each point x. Its squared length is x'(X'WX)^-1 x."""
@@ -140,7 +157,7 @@ class Solution:
         for relation in self._relations:
             parts = np.array(
                 [
-                    points.high[j] * as_float(_fraction(v, -self._exponents[j]))
+                    points.high[j] * as_float(self._fraction(v, -self._exponents[j]))
                     for j, v in relation.items()
                 ]
             )
@@ -152,8 +169,8 @@ class Solution:
         x, y = self._matrix.digits, self._response.digits
         if self.perfect:
             return np.zeros(len(y.high))
-        size = (ONE + sum(map(abs, self._fit.coefficients))) / ONE
-        if size < _CANCELLATION * math.sqrt(self._fit.unexplained / ONE):
+        size = (self._factor.one + sum(map(abs, self._fit.coefficients))) / self._factor.one
+        if size < _CANCELLATION * math.sqrt(self._fit.unexplained / self._factor.one):
             return y.high - (self._row().high @ x.high).ravel()
         row = self._row(Fraction(-1))
         residuals = np.empty(len(y.high))
@@ -171,21 +188,29 @@ class Solution:
         sums = self._sums[j]
         return self._factor.project([sums[k] for k in self.kept], sums[j])
 
+    def _fraction(self, value: int, exponent: int) -> Fraction:
+        shift = exponent - self._factor.bits
+        return Fraction(value << shift) if shift >= 0 else Fraction(value, 1 << -shift)
+
     def _squares(self, value: int) -> Fraction:
-        return _fraction(value if value > _ZERO else 0, 2 * self._exponents[self._y])
+        return self._fraction(value if value > _ZERO else 0, 2 * self._exponents[self._y])
 
     def _is_noise(self, j: int, projection: Projection, noise: float) -> bool:
         """Say whether rounding in the sources can account for all that is left of column j."""
-        if projection.unexplained > _CLEARLY_INDEPENDENT:
+        if projection.unexplained > self._factor.one >> _CLEARLY_INDEPENDENT_BITS:
             return False
-        weights = dict(zip(self.kept, projection.coefficients, strict=True)) | {j: -ONE}
-        tolerance = _FLOOR * sum(map(abs, weights.values())) / ONE
+        weights = dict(zip(self.kept, projection.coefficients, strict=True)) | {
+            j: -self._factor.one
+        }
+        tolerance = _FLOOR * sum(map(abs, weights.values())) / self._factor.one
         # Powers of one variable share its rounding, which largely cancels between them.
         for moved in _by_source(weights, self._sources):
             changes = list(moved.values())
-            products = [dot([self._sums[a][b] for b in moved], changes) for a in moved]
-            tolerance += noise * math.sqrt(max(dot(products, changes), 0) / ONE)
-        return math.sqrt(projection.unexplained / ONE) <= tolerance
+            products = [self._factor.dot([self._sums[a][b] for b in moved], changes) for a in moved]
+            tolerance += noise * math.sqrt(
+                max(self._factor.dot(products, changes), 0) / self._factor.one
+            )
+        return math.sqrt(projection.unexplained / self._factor.one) <= tolerance
 
 
 def _by_source(weights: dict[int, int], sources: Sequence[Sources]) -> list[dict[int, int]]:
@@ -197,19 +222,14 @@ def _by_source(weights: dict[int, int], sources: Sequence[Sources]) -> list[dict
     return list(moved.values())
 
 
-def _near_unit_diagonal(gram: Gram) -> tuple[list[list[int]], list[int]]:
+def _near_unit_diagonal(gram: Gram, bits: int) -> tuple[list[list[int]], list[int]]:
     """Rescale by powers of two, so that fixed point gives every column the same precision."""
     halves = [(row[j].bit_length() + 1) // 2 for j, row in enumerate(gram.sums)]
     sums = [
-        [(value << BITS) >> (a + b) for value, b in zip(row, halves, strict=True)]
+        [(value << bits) >> (a + b) for value, b in zip(row, halves, strict=True)]
         for row, a in zip(gram.sums, halves, strict=True)
     ]
     return sums, [e + half for e, half in zip(gram.exponents, halves, strict=True)]
-
-
-def _fraction(value: int, exponent: int) -> Fraction:
-    shift = exponent - BITS
-    return Fraction(value << shift) if shift >= 0 else Fraction(value, 1 << -shift)
 
 
 def _stacked(*blocks: Wide) -> Wide:
