@@ -100,3 +100,9 @@ def _call(function: Callable[..., T], *arguments: Any) -> T:
     finally:
         if len(sys.modules) > modules + 100:
             gc.freeze()  # What was just imported stays for good, so later collections can skip it.
+
+
+# CPython maps its frame stack in 16 KiB pieces, and unmaps each as the calls in it return. Page
+# layout recurses across those edges thousands of times, which costs a tenth of a report's time.
+# A frame of just over 512 KiB gets a 1 MiB piece, and the rest of it holds every deeper call.
+_call.__code__ = _call.__code__.replace(co_stacksize=2**16 + 1)

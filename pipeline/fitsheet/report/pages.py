@@ -23,9 +23,9 @@ def asset(name: str) -> Markup:
 
 
 @lru_cache(maxsize=8)
-def template(name: str, override: str = "") -> Template:
+def _environment(override: str) -> SandboxedEnvironment:
     """The sandbox keeps a lab's own template from running code."""
-    own = DictLoader({name: override} if override else {})
+    own = DictLoader({"report.html": override} if override else {})
     environment = SandboxedEnvironment(
         loader=ChoiceLoader([own, PackageLoader("fitsheet.templates", ".")]),
         autoescape=True,
@@ -39,8 +39,12 @@ def template(name: str, override: str = "") -> Template:
         "svg_url": lambda svg: f"data:image/svg+xml,{quote(svg)}",
     }
     environment.globals |= {"words": STATUS_WORDS}
+    return environment
+
+
+def template(name: str, override: str = "") -> Template:
     try:
-        return environment.get_template(name)
+        return _environment(override).get_template(name)
     except TemplateError as error:
         raise RenderError(
             f"The template {name}, line {getattr(error, 'lineno', 1)}: {error}."

@@ -30,8 +30,8 @@ def warm_up(formats: Collection[str]) -> None:
     if has_pages(formats):
         import fitsheet.plots.draw  # noqa: F401
 
-        template("report.html", "").environment.get_template("base.html")
-        template("report.html", "").environment.get_template("parts.html")
+        for name in ("report.html", "base.html", "parts.html", "index.html", "cover.html"):
+            template(name)
     if "pdf" in formats:
         with suppress(RenderError):  # Rendering will say so.
             engine()
