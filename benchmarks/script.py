@@ -19,7 +19,8 @@ from weasyprint import HTML
 
 LAYOUT = Template("""<!doctype html><meta charset="utf-8"><title>{{ title }}</title>
 <body style="font: 9pt sans-serif"><h1>{{ title }}</h1>
-{% for name, frame in frames %}<h2>{{ name }}</h2>{{ frame.to_html(float_format="%.5g") }}{% endfor %}
+{% for name, frame in frames %}<h2>{{ name }}</h2>
+{{ frame.to_html(float_format="%.5g") }}{% endfor %}
 <img style="width: 100%" src="data:image/png;base64,{{ picture }}">""")
 
 
@@ -31,7 +32,10 @@ def six_plots(rows, s):
         quantile=stats.norm.ppf((np.arange(len(rows)) + 0.5) / len(rows)),
         ordered=np.sort(rows.standardised),
     )
-    pairs = "fitted:observed fitted:residual quantile:ordered fitted:root leverage:standardised row:cook"
+    pairs = (
+        "fitted:observed fitted:residual quantile:ordered fitted:root "
+        "leverage:standardised row:cook"
+    )
     for panel, pair in zip(figure.subplots(3, 2).flat, pairs.split(), strict=True):
         x, y = pair.split(":")
         panel.plot(rows[x], rows[y], "o", ms=3)

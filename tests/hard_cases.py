@@ -1,4 +1,4 @@
-"""Synthetic reports that strain the layout. `python tests/hard_cases.py DIR` writes them to look at."""
+"""Synthetic reports that strain the layout. `python tests/hard_cases.py DIR` writes them."""
 
 import sys
 from pathlib import Path

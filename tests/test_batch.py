@@ -118,6 +118,14 @@ def test_a_stale_pass_never_looks_current_and_an_empty_folder_moves_nothing():
     ]
 
 
+def test_an_unmounted_folder_leaves_even_the_cover_sheet_in_place():
+    write("data/a.csv", CLEAN)
+    fitsheet.run(write_config())
+    before = outputs()
+    Path("data").rename("away")
+    assert (fitsheet.run("study.yaml").exit_code, outputs()) == (3, before)
+
+
 def test_outputs_are_never_taken_for_data_nor_inputs_overwritten():
     write("data/a.csv", CLEAN)
     write_config(calibration={"unknowns": [{"name": "S", "responses": [5]}]})

@@ -33,7 +33,7 @@ def test_a_table_reads_back_the_same_or_is_refused_as_ambiguous(data):
     thousands = pick(
         "", "", "," if decimal == "." else ".", "'", "\u00a0" if delimiter != " " else ""
     )
-    # Whole numbers grouped by the mark that the dialect would use for decimals carry no trace of it.
+    # Whole numbers grouped by the usual decimal mark, as in 1.250, hold no trace of being whole.
     assume(
         not (thousands == "." or (thousands, delimiter) == (",", ";"))
         or any(v.as_tuple().exponent for v in x + y)

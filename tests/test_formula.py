@@ -203,6 +203,15 @@ def test_rows_where_a_term_or_weight_is_undefined_are_named():
     ]
 
 
+@pytest.mark.parametrize(
+    ("weights", "roots"),
+    [("1/x", np.power(X, -0.5)), ("1/x²", np.power(X, -1.0)), ("1/Y^2", np.power(Y, -1))],
+)
+def test_weights_may_say_x_and_y_whatever_the_columns_are_called(weights, roots):
+    result = fit_columns("area ~ conc", {"conc": X, "area": Y}, weights=weights)
+    assert estimates(result) == near(np.polyfit(X, Y, 1, w=roots)[::-1], 1e-10)
+
+
 def test_one_row_mask_serves_response_and_weights():
     result = fit_columns(
         "y ~ x", {"x": [9, *X], "y": [None, *Y], "w": [50, 1, 2, 3, 4, 5]}, weights="w"

@@ -215,6 +215,16 @@ def test_a_lab_s_own_name_logo_paper_and_blocks():
     assert in_process("verify", "out/a.pdf") == 0
 
 
+def test_a_logo_with_text_of_its_own_still_verifies():
+    write(
+        "logo.svg",
+        '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"><text y="20">Lab '
+        "0042</text></svg>",
+    )
+    assert run_with_look({"extra.css": ""}, logo="logo.svg").exit_code == 0
+    assert in_process("verify", "out/a.pdf") == 0
+
+
 @pytest.mark.parametrize(
     "attempt",
     [

@@ -1,4 +1,4 @@
-"""Files as instruments and people save them. Each must give the clean file's fit, or name its fault."""
+"""Files as instruments and people save them. Each gives the clean fit, or names its fault."""
 
 import pytest
 
@@ -54,6 +54,12 @@ SAME = {
     "numbered with #": table("id,x,y", "#{x},{x},{y}"),
     "footer": CLEAN + "End of data\n",
     "key and value footer": CLEAN + "\nTemperature,25\nOperator,AB\n",
+    "footer without a gap": CLEAN + "Operator,AB\n",
+    "footer left of the numbers": table("id,note,x,y", "S{x},,{x},{y}")
+    + ",,,\nOperator,AB,,\nHumidity,40,,\n",
+    "short footer": NAMED + "\nTemperature,25\n",
+    "units for other columns only": "x,y,T,p\n,,°C,bar\n" + ROWS,
+    "names wrapped in their cells": '"x\n(mg/L)","y\n(AU)"\n' + ROWS,
     "another table below": CLEAN + "\nt,u\n1,5\n2,6\n",
     "a titled table below": NAMED + "\nRaw data,,\nwell,t,u\nA1,1,5\nA2,2,6\n",
     "a narrower table below": NAMED + "\nAudit trail\nstep,seconds\n1,5\n",
@@ -192,8 +198,15 @@ def test_the_missing_key_adds_words_and_codes():
             "Line 4: 'x' holds 'about 3', which is not a number",
         ),
         (CLEAN.replace("10.1", "10.1 mg"), "Line 6: 'y' holds '10.1 mg'"),
+        (CLEAN + "\n6,12 mg\n", "Line 8: 'y' holds '12 mg'"),
+        (CLEAN.encode("utf-16-le"), "`encoding` key"),
         (CLEAN.replace("6.2", "6.2.1"), "Line 4"),
         (CLEAN.replace("6.2", "0x10"), "Line 4"),
+        ("x,y\n5 ng,1\n5 µg,2\n5 mg,3\n", "holds '5 ng', which is not a number"),
+        (
+            "Donor A,1,2\nDonor B,3,4\n",
+            "^data.csv: No line holds the formula's column names. Add a header row.$",
+        ),
         (table("x,y", "{x}mg,{y}"), "holds '1mg', which is not a number"),
         ("x\ty\n1\t1,250\n2\t2,500\n3\t3,750\n", "Line 2: '1,250'.*ambiguous.*decimal"),
         ("x;y\n1;980\n2;1.250\n3;2.500\n", "ambiguous"),
@@ -258,12 +271,14 @@ def test_evidence_may_come_from_a_column_that_the_model_does_not_use():
         ("01.02.2024|02.02.2024|03.02.2024|04.02.2024|05.02.2024", "days", 1),
         ("30 Jan 2024|31-Jan-24|Feb 1, 2024|2 February 2024|2024/02/03", "days", 1),
         (
-            "2024-03-31T00:00Z|2024-03-31 02:00+01:00|2024-03-31T04:00:00+0200|2024-03-30T22:00-05:00|2024-03-31 04:00 UTC",
+            "2024-03-31T00:00Z|2024-03-31 "
+            "02:00+01:00|2024-03-31T04:00:00+0200|2024-03-30T22:00-05:00|2024-03-31 04:00 UTC",
             "h",
             1,
         ),
         (
-            "05/18/2020 11:00:00 AM|05/18/2020 11:30:00 AM|05/18/2020 12:00:00 PM|05/18/2020 12:30:00 PM|05/18/2020 1:00:00 PM",
+            "05/18/2020 11:00:00 AM|05/18/2020 11:30:00 AM|05/18/2020 12:00:00 PM|05/18/2020 "
+            "12:30:00 PM|05/18/2020 1:00:00 PM",
             "h",
             0.5,
         ),
@@ -280,7 +295,7 @@ def test_dates_become_elapsed_time_with_origin_and_unit(stamps, unit, step):
 
 def test_day_and_month_are_never_guessed():
     content = "t,y\n" + "".join(f"0{x}/02/2024,{y}\n" for x, y in zip(X, Y, strict=True))
-    with pytest.raises(DataError, match="ambiguous.*date_order"):
+    with pytest.raises(DataError, match=r"ambiguous.*date_order"):
         fit_text(content, "y ~ t")
     result = fit_text(
         content, "y ~ t", date_order="dmy", units={"t": "h"}, predict=[{"t": "2024-02-03"}]
@@ -316,7 +331,7 @@ def test_where_applies_before_cells_are_judged(where):
 
 
 def test_where_that_leaves_nothing_suggests_a_value():
-    with pytest.raises(DataError, match="never 'Stdd'. Did you mean 'Std'"):
+    with pytest.raises(DataError, match=r"never 'Stdd'. Did you mean 'Std'"):
         fit_text(MIXED, where={"Type": "Stdd"})
 
 
@@ -331,7 +346,7 @@ def test_exclusions_are_recorded_and_shown_both_ways():
     ]
     assert result.model.with_excluded_rows.n == 6
     assert "With the excluded rows" in repr(result)
-    with pytest.raises(DataError, match="line 70, where there is no row"):
+    with pytest.raises(DataError, match=r"line 70, where there is no row"):
         fit_text(CLEAN, exclude=[{"line": 70, "reason": "typo"}])
     with pytest.raises(FitsheetError, match="'reason' is missing"):
         fit_text(CLEAN, exclude=[{"line": 2}])
@@ -345,9 +360,9 @@ def test_levels_set_the_reference_and_catch_strays():
         ("g[T.M]", 4),
         ("g[T.H]", 10),
     ]
-    with pytest.raises(DataError, match="Line 6.*'H', which is not among"):
+    with pytest.raises(DataError, match=r"Line 6.*'H', which is not among"):
         fit_text(content, "y ~ g", levels={"g": ["L", "M"]})
-    with pytest.raises(DataError, match="Line 8.*'failed'"):
+    with pytest.raises(DataError, match=r"Line 8.*'failed'"):
         fit_text(content + "H,failed\n", "y ~ g")
 
 

@@ -1,4 +1,4 @@
-"""Against other people's answers: NIST's certified values, R's results and real instrument files."""
+"""Against outside answers: NIST's certified values, R's results and real instrument files."""
 
 import json
 import math
@@ -155,7 +155,8 @@ def test_linear_case_matches_r(name):
     case.same(
         model["observations"],
         expected["observations"],
-        "fitted residual leverage=hat standardised=studentized_internal studentised=studentized_external cooks_d dffits",
+        "fitted residual leverage=hat standardised=studentized_internal "
+        "studentised=studentized_external cooks_d dffits",
     )
     assert [band["inside"] for band in model["coverage"]["bands"]] == expected["residual_bands"][
         "count_within"
@@ -222,7 +223,8 @@ def test_calibration_case_matches_r(name):
     case.same(
         ours["limits"],
         limits,
-        "din_decision_limit din_detection_limit din_quantification_limit ich_lod=ich_lod_residual_sd "
+        "din_decision_limit din_detection_limit din_quantification_limit "
+        "ich_lod=ich_lod_residual_sd "
         "ich_loq=ich_loq_residual_sd ich_lod_intercept_se ich_loq_intercept_se "
         "din_decision_limit_blanks=din_decision_limit_blank_method ich_lod_blanks=ich_lod_blank_sd",
     )
@@ -262,7 +264,8 @@ def test_logistic_case_matches_r(name):
     case.same_rows(
         model["coefficients"],
         expected["coefficients"],
-        "estimate std_error=se statistic p_value=p ci_low ci_high profile_low profile_high odds_ratio",
+        "estimate std_error=se statistic p_value=p ci_low ci_high profile_low "
+        "profile_high odds_ratio",
     )
     case.same(
         model["statistics"],
@@ -273,7 +276,8 @@ def test_logistic_case_matches_r(name):
     case.same(
         model["observations"],
         expected["observations"],
-        "fitted deviance_residual=residual_deviance pearson_residual=residual_pearson leverage=hat cooks_d",
+        "fitted deviance_residual=residual_deviance pearson_residual=residual_pearson "
+        "leverage=hat cooks_d",
     )
     for ours, theirs in zip(model["predictions"], expected["predictions"], strict=True):
         case.same(ours, theirs, "fit ci_low ci_high")

@@ -63,8 +63,18 @@ def test_an_untouched_report_holds_even_after_another_program_saves_it(report, c
     assert verify(capsys, report)[0] == 0
 
 
-def test_the_sample_report_still_holds(capsys):
-    assert verify(capsys, ROOT / "reports" / "sample.pdf")[0] == 0
+@pytest.mark.parametrize("path", ["reports/sample.pdf", "tests/stored/schema-1.pdf"])
+def test_a_stored_report_still_holds(capsys, path):
+    assert verify(capsys, ROOT / path)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["תגובה", "استجابة 2", "ｆｕｌｌ", "e\u0301", "ﬁt\u00adted", "a\u200bb", "İß", "x\ty"]
+)
+def test_a_name_in_any_script_does_not_look_like_an_edit(capsys, name):
+    result = fit_text(CLEAN.replace("y", name), f"`{name}` ~ x", title=name)
+    code, text = verify(capsys, result.write_pdf("report.pdf"))
+    assert code == 0, text
 
 
 @pytest.mark.parametrize(

@@ -81,10 +81,10 @@ def test_the_table_is_found_on_any_sheet_under_any_titles(kind):
 
 def test_two_sheets_with_the_columns_need_the_sheet_key():
     path = workbook("xlsx", {"Monday": [["x", "y"], [1, 1], [2, 5], [3, 2]], "Tuesday": DATA})
-    with pytest.raises(DataError, match="ambiguous.*'Monday'.*'Tuesday'.*`sheet`"):
+    with pytest.raises(DataError, match=r"ambiguous.*'Monday'.*'Tuesday'.*`sheet`"):
         fitsheet.fit(path, "y ~ x")
     assert estimates(fitsheet.fit(path, "y ~ x", sheet="tuesday")) == near(LINE)
-    with pytest.raises(DataError, match="Did you mean 'Tuesday'"):
+    with pytest.raises(DataError, match=r"Did you mean 'Tuesday'"):
         fitsheet.fit(path, "y ~ x", sheet="Tusday")
 
 

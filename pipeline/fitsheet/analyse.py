@@ -60,6 +60,8 @@ def analyse(dataset: Dataset, analysis: Analysis) -> Iterator[Fitted | Failure]:
 def _model(selection: Selection, reading: Reading) -> Fitted:
     model, excluded = selection.model, selection.excluded
     spec, family = model.spec, FAMILIES[model.spec.family]
+    if selection.samples and not len(selection.with_excluded.lines):
+        raise ModelError("This group has samples but no standards.", "Leave it out in `samples`.")
     design = build_design(model, selection.rows)
     fit = family.fit(design)
     with ThreadPoolExecutor(1) as second_core:

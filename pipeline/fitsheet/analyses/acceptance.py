@@ -161,4 +161,7 @@ def _culprits(calibration: Calibration) -> str:
         f", and {lines([s.line for s in off if s is not worst], 4)} also out" if off[1:] else ""
     )
     place = f"{short(worst.nominal)} {calibration.unit}".strip()
-    return f", with line {worst.line} ({place}) reading {percent(worst.error_pct, signed=True)}{others}"
+    return (
+        f", with line {worst.line} ({place}) reading "
+        f"{percent(worst.error_pct, signed=True)}{others}"
+    )

@@ -71,7 +71,7 @@ def linear_anova(fit: LinearFit) -> Anova:
 
 
 def logistic_anova(fit: LogisticFit) -> Anova:
-    """Likelihood-ratio tests. They do not apply to Firth's estimates, which maximise another thing."""
+    """Likelihood-ratio tests. They do not apply to Firth's penalised estimates."""
     best, design = fit.state, fit.design
     if best is None or design.model.spec.firth:
         return Anova()

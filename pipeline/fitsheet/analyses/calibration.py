@@ -100,7 +100,10 @@ def _advice(ours: Weighting, others: tuple[Weighting, ...]) -> str:
     if least >= _WORTHWHILE * ours.sum_error_pct or ours.sum_error_pct < 1e-6:
         return "No other weighting would do clearly better."
     choice = "No weights" if best.weights == "none" else f"Weights of {best.weights}"
-    return f"{choice} would cut the largest error from {percent(ours.max_error_pct, 0)} to {percent(best.max_error_pct, 0)}."
+    return (
+        f"{choice} would cut the largest error from {percent(ours.max_error_pct, 0)} to "
+        f"{percent(best.max_error_pct, 0)}."
+    )
 
 
 def _levels(

@@ -90,7 +90,7 @@ class Curve:
         return self.slope + 2 * self.bend * (u - self.centre)
 
     def invert(self, y: Floats) -> Floats:
-        """Return u, or NaN where the curve never reaches y, or does so twice among the standards."""
+        """Return u, or NaN where the curve never reaches y, or does so twice within range."""
         with np.errstate(all="ignore"):
             straight = (y - self.level) / np.float64(self.slope)
             # This form of the root keeps its digits when the bend is slight.

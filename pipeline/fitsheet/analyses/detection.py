@@ -66,7 +66,10 @@ def detection_limits(
     else:
         note = "No level is measured precisely enough to meet DIN’s criterion for the LOQ. "
     if fit.design.root_weights is not None:
-        note += f"With weights, s is the scatter that they imply at the lowest standard, {short(curve.low, 4)}."
+        note += (
+            "With weights, s is the scatter that they imply at the lowest standard, "
+            f"{short(curve.low, 4)}."
+        )
     blanks = len(spec.blanks)
     s_blanks = float(np.std(spec.blanks, ddof=1)) / slope if blanks > 1 else math.nan
     t_blanks = special.stdtrit(blanks - 1, 1 - spec.alpha) * math.sqrt(1 + 1 / max(blanks, 1))

@@ -77,7 +77,8 @@ def extrapolation(predictions: tuple[Prediction, ...]) -> Finding | None:
         return Finding("extrapolation", "pass", "Every prediction lies within the data.")
     more = f"; so are {len(seen) - 3} more" if seen[3:] else ""
     message = (
-        f"{count(len(seen), 'prediction is', 'predictions are')} extrapolated: {'; '.join(seen[:3])}"
+        f"{count(len(seen), 'prediction is', 'predictions are')} extrapolated: "
+        f"{'; '.join(seen[:3])}"
         f"{more}. The limits assume that the model holds there; measure there to be sure."
     )
     return Finding("extrapolation", "warn", message)

@@ -138,7 +138,10 @@ class Result:
     def _repr_html_(self) -> str:
         """A frame keeps the report's styles out of the notebook."""
         page = html.escape(self._render("html").decode())
-        return f'<iframe sandbox title="fitsheet report" style="width:100%;height:760px;border:0" srcdoc="{page}"></iframe>'
+        return (
+            '<iframe sandbox title="fitsheet report" style="width:100%;height:760px;border:0" '
+            f'srcdoc="{page}"></iframe>'
+        )
 
     @cached_property
     def _draft(self) -> Draft:

@@ -61,7 +61,8 @@ def discover(config: Config, folder: Path) -> Found:
         if not paths:
             unreachable.setdefault(
                 name,
-                f"Dataset {name!r} matches no file. Check its path, which is relative to the config.",
+                f"Dataset {name!r} matches no file. Check its path, which is relative "
+                "to the config.",
             )
         for path in paths:
             datasets[path].append(name)
@@ -155,7 +156,7 @@ def _excluded_file(
 
 
 def _split(path: Path) -> tuple[Path, tuple[str, ...]]:
-    """Return the folder to search and the pattern. A name that exists is never read as a pattern."""
+    """Return the folder to search and the pattern. A name that exists is never a pattern."""
     if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it never raises
         return path, ("**", "*")
     base = path.parent

@@ -106,7 +106,7 @@ class Cluster(Local):
         super().close()
 
     def _has_workers(self) -> None:
-        """Raise OSError if the scheduler or all its workers have gone, rather than wait for ever."""
+        """Raise OSError if the scheduler or all its workers have gone."""
         if self._client.status != "running":
             raise ConnectionError
         self._client.wait_for_workers(1, timeout=3 * _CONNECT_SECONDS)

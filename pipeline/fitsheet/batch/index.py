@@ -17,6 +17,7 @@ from fitsheet.report.pages import asset, fill
 from fitsheet.report.pdf import write_pdf
 from fitsheet.report.tables import Column, Table, label
 from fitsheet.results.chart import Drawing
+from fitsheet.stages import FORMATS
 
 _RANKS = {"error": 0, "fail": 1, "waiting": 2, "warn": 3, "pass": 4}
 _TALLY = {
@@ -105,7 +106,7 @@ def _rows(run: Listing) -> Iterator[Row]:
             "file": file.source,
             "name": file.name or file.source,
             "links": links,
-            "report": f"{file.name}.{file.suffixes[-1]}" if links else "",
+            "report": next((f"{file.name}.{kind}" for kind in FORMATS if kind in links), ""),
         }
         if file.error:
             verdict = "waiting" if file.state == "waiting" else "error"

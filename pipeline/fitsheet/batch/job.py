@@ -107,7 +107,10 @@ def _guarded(work: Callable[[], T]) -> T | Outcome:
         return Outcome(error="There is not enough memory for it. Try fewer --jobs, or split it.")
     except Exception as error:
         return Outcome(
-            error=f"fitsheet itself failed on this file ({type(error).__name__}). Please report it, with the log.",
+            error=(
+                f"fitsheet itself failed on this file ({type(error).__name__}). Please report it, "
+                "with the log."
+            ),
             trace=_without_folders(error),
         )
 

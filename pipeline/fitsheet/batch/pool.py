@@ -64,7 +64,9 @@ class Pool:
             )
         except pebble.ProcessExpired as error:
             return Outcome(
-                error=f"Its worker process died (code {error.exitcode}), perhaps for lack of memory."
+                error=(
+                    f"Its worker process died (code {error.exitcode}), perhaps for lack of memory."
+                )
             )
 
     def close(self) -> None:

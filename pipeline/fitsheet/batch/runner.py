@@ -44,6 +44,8 @@ def run_config(
     path: Path, options: Options, progress: Progress = lambda result, total: None
 ) -> RunResult:
     config, folder, created = read_config(path), Path(os.path.abspath(path)).parent, now()  # noqa: PTH100
+    if (options.jobs is not None and options.jobs < 1) or not options.timeout > 0:
+        raise ConfigError("`jobs` and `timeout` must be above zero.")
     look, found = read_look(config.report, folder), discover(config, folder)
     store = Store(options.out or default_out(path))
     protect_inputs(found.items, store)
@@ -59,7 +61,8 @@ def run_config(
             try:
                 run.withdraw_orphans(found)
                 run.build(found.items)
-                run.index(config)
+                if found.items:  # With no data in reach, everything stays as it was.
+                    run.index(config)
             except OutputError as error:
                 result.problems.append(str(error))
             except KeyboardInterrupt:

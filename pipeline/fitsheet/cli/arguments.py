@@ -29,7 +29,10 @@ def _positive(kind: type[int] | type[float]) -> Callable[[str], float]:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="fitsheet",
-        description="Turn lab data into regression reports that a reviewer can sign.\nNew here? Start with: fitsheet init my-study",
+        description=(
+            "Turn lab data into regression reports that a reviewer can sign.\nNew here? Start "
+            "with: fitsheet init my-study"
+        ),
         epilog=_EXIT_CODES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -42,7 +42,8 @@ def execute(arguments: Namespace) -> int:
                 complain(f"Error: {item.shown}: {line}")
                 bad.add(item.path)
     say(
-        f"The config is valid. {len(found.items) - len(bad):,} of {count(len(found.items), 'file')} can be fitted."
+        f"The config is valid. {len(found.items) - len(bad):,} of "
+        f"{count(len(found.items), 'file')} can be fitted."
     )
     return 3 if bad or found.unreachable else 0
 

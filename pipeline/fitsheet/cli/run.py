@@ -83,4 +83,7 @@ def _summary(result: RunResult) -> str:
     }
     parts += [f"{states[state]:,} {word}" for state, word in words.items() if states[state]]
     tally = ", ".join(f"{verdicts[v]:,} {v}" for v in ("pass", "warn", "fail") if verdicts[v])
-    return f"{', '.join(parts)}{f' ({tally})' if tally else ''}. Open {result.out / 'index.html'}"
+    index = result.out / "index.html"
+    return (
+        f"{', '.join(parts)}{f' ({tally})' if tally else ''}." + f" Open {index}" * index.exists()
+    )

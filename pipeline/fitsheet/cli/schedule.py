@@ -39,7 +39,10 @@ def execute(arguments: Namespace) -> int:
             words,
             f"{systemd_days}*-*-* {hour.zfill(2) if hour != '*' else hour}:{minute:02}:00",
         )
-        advice = f"Save both in ~/.config/systemd/user/, then run: systemctl --user enable --now {name}.timer"
+        advice = (
+            "Save both in ~/.config/systemd/user/, then run: systemctl --user enable --now "
+            f"{name}.timer"
+        )
     else:
         text = f"{minute} {hour} * * {cron_days} {' '.join(map(_for_cron, words))}"
         advice = "Add that line with `crontab -e`."

@@ -1,5 +1,6 @@
 """A model's spec, read against the columns of one file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -9,10 +10,12 @@ from fitsheet.config.specs import ModelSpec, SamplesSpec
 from fitsheet.errors import FormulaError
 from fitsheet.formula.names import Header
 from fitsheet.formula.parser import parse
-from fitsheet.formula.syntax import Call, Name, Node, columns_of
+from fitsheet.formula.syntax import Call, Name, Node, Number, Operation, columns_of
 from fitsheet.formula.terms import Formula, arithmetic, read_formula
 
 Kind = Literal["number", "category", "either"]  # The cells settle "either".
+# Analysts say "1/x²" whatever their columns are called.
+_JARGON = re.compile(r"1\s*/\s*([xy])\s*(\^\s*2|\*\*\s*2|²)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,11 +53,20 @@ def selecting_columns(analysis: Analysis) -> list[str]:
 
 
 def bind(spec: ModelSpec, analysis: Analysis, header: Header) -> BoundModel:
-    weights, trials = (
-        arithmetic(parse(text, header)) if text else None for text in (spec.weights, spec.trials)
-    )
+    jargon = _JARGON.fullmatch(spec.weights or "")
+    axis = jargon[1].lower() if jargon and not header.matches(jargon[1]) else ""
+    weights = arithmetic(parse(spec.weights, header)) if spec.weights and not axis else None
+    trials = arithmetic(parse(spec.trials, header)) if spec.trials else None
     reserved = [name for typed in selecting_columns(analysis) for name in header.matches(typed)]
     formula = read_formula(spec.formula, header, {*reserved, *columns_of(weights, trials)})
+    if jargon and axis:
+        meant = formula.predictors if axis == "x" else columns_of(formula.response)
+        if len(meant) != 1:
+            raise FormulaError(
+                f"In the weights {spec.weights!r}, name the column that {axis} means."
+            )
+        power = Operation("^", Name(meant[0]), Number(2 if jargon[2] else 1))
+        weights = Operation("/", Number(1), power, text=jargon[0])
     return BoundModel(spec=spec, formula=formula, weights=weights, trials=trials)
 
 

@@ -24,13 +24,17 @@ def rows_used(design: Design, excluded: Sequence[LeftOut], reading: Reading) -> 
     if not by_reason:
         message = f"All {count(design.n, 'selected row')} are used."
         if excluded:
-            message = f"{count(design.n, 'row')} are used, and the config excludes {lines([r.line for r in excluded])}."
+            message = (
+                f"{count(design.n, 'row')} are used, and the config excludes "
+                f"{lines([r.line for r in excluded])}."
+            )
         return Finding("rows", "pass", message)
     causes = [f"{lines(found, 5)} ({reason})" for reason, found in list(by_reason.items())[:4]]
     gone = sorted(line for found in by_reason.values() for line in found)
     message = (
         f"{count(len(gone), 'row was', 'rows were')} left out: {'; '.join(causes)}"
-        f"{'; and others' if len(by_reason) > 4 else ''}. Correct the file, or record why under “exclude”."
+        f"{'; and others' if len(by_reason) > 4 else ''}. Correct the file, or record why "
+        "under “exclude”."
     )
     return Finding("rows", "warn", message, lines=tuple(gone[:50]))
 
@@ -52,7 +56,10 @@ def scatter(fit: LinearFit) -> Finding | None:
             "uncertainty is unknown. Add rows."
         )
     elif not fit.solution.total_ss(centred=True):
-        message = f"{label} is constant, so there is nothing to explain and r² is undefined. Check the column."
+        message = (
+            f"{label} is constant, so there is nothing to explain and r² is undefined. "
+            "Check the column."
+        )
     else:
         message = (
             "The fit is perfect: s_y/x and the standard errors are 0, so nothing can be tested. "

@@ -33,7 +33,8 @@ def autocorrelation(fit: LinearFit) -> Finding:
     figures = f"Durbin–Watson d = {fixed(d)}, {'p < 10⁻⁹' if p <= 1e-9 else p_clause(p)}"
     if p < ALPHA and abs(1 - d / 2) > _TRIVIAL:
         message = (
-            f"Neighbouring rows have {'similar' if d < 2 else 'opposite'} residuals ({figures}), so "
+            f"Neighbouring rows have {'similar' if d < 2 else 'opposite'} residuals "
+            f"({figures}), so "
             "the standard errors are unreliable. Look for drift or carry-over during the run."
         )
         return Finding(_CODE, "warn", message, d, p)

@@ -35,13 +35,17 @@ def collinearity(fit: Fit) -> Finding:
         factors = directions**2 @ (1 / np.maximum(sizes, 1e-16))
     largest = float(factors.max())
     if largest <= _LARGE_VIF:
-        message = f"The predictors vary independently enough (largest VIF among them {fixed(largest, 1)})."
+        message = (
+            "The predictors vary independently enough (largest VIF among them "
+            f"{fixed(largest, 1)})."
+        )
         return Finding(_CODE, "pass", message, largest)
     tangled = [
         design.labels[j] for j, vif in zip(columns, factors, strict=True) if vif > _LARGE_VIF
     ]
     message = (
-        f"Other predictors nearly determine {listing(tangled, 5)} (VIF up to {fixed(largest, 0)}), so "
+        f"Other predictors nearly determine {listing(tangled, 5)} (VIF up to "
+        f"{fixed(largest, 0)}), so "
         "their separate effects are uncertain. Drop one, or vary them independently."
     )
     return Finding(_CODE, "warn", message, largest)
@@ -56,6 +60,7 @@ def _dropped(fit: Fit) -> str:
             cause = f"is a multiple of {named[0]}" if named else "is zero in every row"
         causes.append(f"{labels[j]} {'is constant' if named == ['Intercept'] else cause}")
     return (
-        f"Left out of the model: {'; '.join(causes[:5])}{'; and more' if causes[5:] else ''}. Remove "
+        "Left out of the model: "
+        f"{'; '.join(causes[:5])}{'; and more' if causes[5:] else ''}. Remove "
         "such terms, add rows that tell them apart, or use center(x) for powers of a distant x."
     )

@@ -36,7 +36,10 @@ def band_coverage(fit: LinearFit) -> tuple[Coverage, Finding]:
         )
         if p is not None and p < _ALPHA and abs(outside - (expected or 0)) > _TRIVIAL_SHARE[k] * n:
             off.append(bands[-1])
-    counts = f"{listing(f'{band.inside:,}' for band in bands)} of {n:,} points lie within ±1, 2 and 3 s_y/x"
+    counts = (
+        f"{listing(f'{band.inside:,}' for band in bands)} of {n:,} points lie within ±1, "
+        "2 and 3 s_y/x"
+    )
     if bands[0].p_value is None:
         reason = "too few points to judge" if fit.has_scatter else "there is no scatter to judge"
         finding = not_assessed("coverage", f"{counts}; {reason}.")

@@ -37,7 +37,8 @@ def lack_of_fit(fit: LinearFit) -> Finding:
     if p < ALPHA and size > _TRIVIAL:
         message = (
             f"The model misses the replicates’ means by {significant(size, 2)} times their own "
-            f"scatter ({figures}), whatever r² says. Add a term or a transform, or narrow the range."
+            f"scatter ({figures}), whatever r² says. Add a term or a transform, or "
+            "narrow the range."
         )
         return Finding("lack_of_fit", "warn", message, f, p)
     seen = "is too small to matter" if p < ALPHA else "is within their own scatter"

@@ -25,7 +25,10 @@ def outliers(fit: LinearFit) -> Finding:
         float(rows.studentised[worst]),
         min(1.0, float(2 * n * special.stdtr(fit.df - 1, -sizes[worst]))),
     )
-    figures = f"studentised residual {fixed(t) if abs(t) < 1e4 else 'beyond 10,000'}, Bonferroni {p_clause(p)}"
+    figures = (
+        f"studentised residual {fixed(t) if abs(t) < 1e4 else 'beyond 10,000'}, Bonferroni "
+        f"{p_clause(p)}"
+    )
     if p >= ALPHA:
         message = f"No point stands out. The furthest is line {rows.line[worst]} ({figures})."
         return Finding("outliers", "pass", message, t, p)
@@ -44,7 +47,7 @@ def outliers(fit: LinearFit) -> Finding:
 
 
 def influence(fit: Fit) -> Finding:
-    """An end point has a large Cook's distance by design, so it must also disagree with the rest."""
+    """An end point has a large Cook's distance by design, so it must also disagree to count."""
     rows = fit.observations
     if rows is None or fit.df < 2 or np.isnan(rows.cooks_d).all():
         return not_assessed("influence", "Too little scatter is left to measure a point’s pull.")
@@ -58,11 +61,15 @@ def influence(fit: Fit) -> Finding:
     chances = 2 * at_risk * special.stdtr(fit.df - 1, -np.abs(rows.studentised[large]))
     if pulling := rows.line[large[chances < ALPHA]].tolist():
         message = (
-            f"The fit leans on {lines(pulling)} (Cook’s distance {fixed(largest)}), where the other "
+            f"The fit leans on {lines(pulling)} (Cook’s distance {fixed(largest)}), "
+            "where the other "
             "points predict something else. Check the record, or add points nearby."
         )
         return Finding("influence", "warn", message, largest, lines=tuple(pulling[:_NAMED]))
-    message = f"No point dominates. The largest Cook’s distance is {fixed(largest)}, on line {rows.line[worst]}."
+    message = (
+        f"No point dominates. The largest Cook’s distance is {fixed(largest)}, on line "
+        f"{rows.line[worst]}."
+    )
     if len(large):
         message = (
             f"Line {rows.line[worst]} has much pull (Cook’s distance {fixed(largest)}), but is "

@@ -76,7 +76,7 @@ def check_linear(fit: LinearFit) -> CrossCheck:
 
 
 def check_logistic(fit: LogisticFit) -> CrossCheck:
-    """Firth's estimate is the ordinary one for data with half of each leverage added to each side."""
+    """Firth's estimate is the ordinary one once half of each leverage is added to each side."""
     method = "statsmodels GLM"
     if fit.state is None:
         detail = "There are no estimates to compare."

@@ -46,7 +46,7 @@ class Body:
         self.cells = {name: block.columns[j] for name, j in self._places.items()}
         self.levels = {name: c.levels for name, c in self.cells.items() if c.levels} | self.levels
         self._scanned: dict[str, tuple[Cells, str, Floats, set[str]]] = {}
-        quantities = [
+        self.quantities = quantities = [
             name
             for name, kinds in needs.items()
             if "number" in kinds or ("either" in kinds and name not in self.levels)
@@ -164,7 +164,8 @@ class Body:
         """Words make a category; "5mg" and "10mg" are numbers that cannot be read."""
         real = [text for text in texts if not self.markers.no_level(text)]
         units = {re.sub(r"^[-+(~≈$€£]*[\d.,]*\d", "#", text) for text in real}
-        numeric = len(real) > 1 and len(units) <= 2 and all(unit[0] == "#" for unit in units)
+        start = "#" if len(units) <= 2 else "# "
+        numeric = len(real) > 1 and all(unit.startswith(start) for unit in units)
         return not numeric and not all(map(self.markers.no_number, real))
 
     def _scan(self, name: str) -> tuple[Cells, str, Floats, set[str]]:

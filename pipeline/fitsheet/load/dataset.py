@@ -115,9 +115,10 @@ def _convert(
     judged = ~np.isin(body.lines[rows], excluded)
     numbers, categories = {}, {}
     for name, kinds in needs.items():
-        if "number" in kinds or ("either" in kinds and name not in body.levels):
-            if variable := body.quantity(name, rows, judged, required="number" in kinds):
-                numbers[name] = variable
+        required = "number" in kinds
+        numeric = required or ("either" in kinds and name in body.quantities)
+        if numeric and (found := body.quantity(name, rows, judged, required=required)):
+            numbers[name] = found
         if "category" in kinds or name not in numbers:
             categories[name] = body.category(name, rows, judged, is_term=True)
     for name in labels:

@@ -31,6 +31,12 @@ WIDE_SPACES = "  "  # Columns aligned with blanks, whose cells may hold single s
 _DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_SPACES)
 _NUMERIC_BYTES = b'0123456789.,;:/|+-eE" \t\n'
 _ALWAYS_SEARCHED = 100
+_HEAD = 2**16
+# A spreadsheet saves a name that is wrapped in its cell with the line break inside quotes.
+_WRAPPED_ROW = re.compile(
+    rb'^(?:[^"\n]++|"[^"\n]*+")*+(?:"[^",;\t|\n]++(?:\n[^",;\t|\n]*+){1,2}+"(?:[^"\n]++|"[^"\n]*+")*+)++$',
+    re.MULTILINE,
+)
 
 
 class DelimitedText:
@@ -139,9 +145,16 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b'"' in (head := data[:_HEAD]) and (joined := _WRAPPED_ROW.sub(_unwrap, head)) != head:
+        data = joined + data[_HEAD:]
     if len(data) >= 2**31 - 1:
         raise DataError("It holds more than 2 GiB of text.", "Split it.")
     return data if data.endswith(b"\n") else data + b"\n", encoding
+
+
+def _unwrap(row: re.Match[bytes]) -> bytes:
+    """Put the row on its first line, and leave the others blank so that numbering holds."""
+    return row[0].replace(b"\n", b" ") + b"\n" * row[0].count(b"\n")
 
 
 def _idle_quotes(delimiter: str) -> str:

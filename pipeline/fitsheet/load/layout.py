@@ -106,9 +106,8 @@ class _Scan:
             if (not self.measured and len(cells) > 1) or self._names_a_level(cells):
                 continue
             if row < min(first, _UNITS_ROWS) and self._holds_units(cells):
-                aligned = self.table.delimiter != SPACES or len(cells) == len(
-                    self.table.header.names
-                )
+                width = len(self.table.header.names)
+                aligned = self.table.delimiter != SPACES or len(cells) == width
                 self.units = {j: _bare_unit(c) for j, c in enumerate(cells) if aligned} | self.units
                 self.skip(row, "units")
             elif len(filled) == 1 and not self._is_measurement(cells):
@@ -117,17 +116,22 @@ class _Scan:
                     self.skip(row, "note", doubtful=first < row < last)
 
     def mark_footer(self) -> None:
-        """Under the last full row, text is a footer if it has no number or follows a blank line."""
+        """Under the last full row, tell remarks and `key, value` pairs from unfinished data."""
         if not self.complete[self.is_data].any():
             return
         last = int(np.flatnonzero(self.complete & self.is_data)[-1])
         apart = min((row for row in self.blank if row > last), default=len(self.some))
+        names = self.table.header.names
         for row in (np.flatnonzero(self.is_data[last:]) + last).tolist()[1:]:
-            if row > apart or not self.some[row]:
-                cells = self.cells(row)
-                labelled = row > apart or not any(map(looks_numeric, cells))
-                if labelled and self._text_in_numbers(cells) and not self._names_a_level(cells):
-                    self.skip(row, "note", doubtful=row < apart)
+            if row < apart and self.some[row]:
+                continue
+            cells = self.cells(row)
+            filled = list(filter(None, cells))
+            if looks_numeric(filled[0]) or self._names_a_level(cells):
+                continue
+            unlike_data = len(cells) < len(names) or not any(self._in_numbers(cells))
+            if self._text_in_numbers(cells) or (row > apart and unlike_data):
+                self.skip(row, "note", doubtful=len(filled) >= max(len(names), 3))
 
     def _in_numbers(self, cells: list[str]) -> list[str]:
         return [cells[j] if j < len(cells) else "" for j in self.measured]
@@ -144,8 +148,8 @@ class _Scan:
     def _holds_units(self, cells: list[str]) -> bool:
         if any(looks_numeric(cell) and cell != "1" for cell in cells):
             return False
-        dashes = set(cells) <= {"", "-"}
-        return dashes or (self._text_in_numbers(cells) and len(cells) > 1)
+        unitless = not cells[0].strip("-") and set(self._in_numbers(cells)) <= {"", "-"}
+        return unitless or (self._text_in_numbers(cells) and len(cells) > 1)
 
     def _names_a_level(self, cells: list[str]) -> bool:
         """Say whether a category of the analysis has a value here that it has in rows of data."""
@@ -158,7 +162,7 @@ class _Scan:
         return False
 
     def _starts_a_table(self, row: int, cells: list[str], after_gap: bool) -> bool:
-        """A header follows a gap, holds only distinct words, and has them over the numbers below."""
+        """A header follows a gap, and has distinct words over the numbers below it."""
         filled = list(filter(None, cells))
         if len(filled) == 1:
             return bool(_SECTION.fullmatch(filled[0]))

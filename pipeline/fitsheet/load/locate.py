@@ -171,7 +171,10 @@ def _not_found(tried: list[Location], analysis: Analysis) -> DataError:
 
     best = max(tried, key=promise)
     error = next(iter(best.errors.values()))
-    garbled = best.sheet.encoding and not "".join([*best.header.names, *typed]).isascii()
+    if not any(promise(best)[:2]) and any(map(looks_numeric, best.header.names)):
+        # Its cells are data, which an error in the index must not give away.
+        return DataError("No line holds the formula's column names.", "Add a header row.")
+    garbled = best.sheet.encoding and re.search("[^ -~]", "".join([*best.header.names, *typed]))
     hint = (
         "If letters look wrong, set the dataset's `encoding` key (cp1250, say)." if garbled else ""
     )

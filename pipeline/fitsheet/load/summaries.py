@@ -10,7 +10,7 @@ from fitsheet.formula.names import fold
 from fitsheet.load.locate import Location
 from fitsheet.load.numbers import looks_numeric
 from fitsheet.load.sheet import Block
-from fitsheet.numerics.wide import Floats, Mask
+from fitsheet.numerics.wide import Floats, Integers, Mask
 
 Statistic = Callable[[Floats], float]
 
@@ -64,7 +64,12 @@ _LABELS += [
         ("sd|stdev", _sd),
     )
 ]
-_SEARCH = rf"(?:^|[^\pL\pN.])(?:{'|'.join(words for words, _, _ in _KINDS)}|r²)(?:$|[^\pL\pN])"
+_WORDS = "|".join(words for words, _, _ in _KINDS)
+# A quick first pass over whole lines, which must not match the likes of "n.d." or "S-1".
+_SEARCH = (
+    rf'(?:^|[^\pL\pN.])(?:{_WORDS}|r²){_TAIL}(?:$|[\n\t;,|"]| [-+\d])'
+    r"|\b(?:mean|average|avg|total|sum|sd|stdev)\b"
+)
 _CHECKED = 20  # Rows with one label that are checked against the data.
 _AGREEMENT = 0.02
 
@@ -80,13 +85,14 @@ def find_summaries(
     plain = is_data.copy()  # The rows that a summary could summarise.
     for found in labelled.values():
         plain[found] &= 2 * len(found) > is_data.sum()
-    tail = int(np.flatnonzero(plain).max(initial=-1))
+    rows = np.flatnonzero(plain)
+    tail, starts = int(rows.max(initial=-1)), np.flatnonzero(np.diff(rows, prepend=-2) > 1)
 
     summaries: dict[int, tuple[str, bool]] = {}
     undecided = []
     for (column, label), found in labelled.items():
         statistic, ambiguous = _kind(label) or (None, True)
-        proofs = [_agrees(row, statistic, measured, plain) for row in found[:_CHECKED]]
+        proofs = [_agrees(statistic, row, measured, rows, starts) for row in found[:_CHECKED]]
         closing = len(found) == 1 and found[0] > tail
         leading = column not in block.columns and not any(table.row(block.lines[found[0]])[:column])
         if (
@@ -132,14 +138,20 @@ def _labelled_rows(
 
 
 def _agrees(
-    row: int, statistic: Statistic | None, measured: Mapping[int, Floats], plain: Mask
+    statistic: Statistic | None,
+    row: int,
+    measured: Mapping[int, Floats],
+    plain: Integers,
+    starts: Integers,
 ) -> bool:
-    """Say whether a row holds the statistic of all rows above it, or of the run just above it."""
-    above = np.flatnonzero(plain[:row])
-    if statistic is None or len(above) < 2:
+    """Say whether a row holds the statistic of the run just above it, or of all rows above it.
+
+    `starts` has the positions in `plain` at which its runs begin.
+    """
+    end = int(np.searchsorted(plain, row))
+    if statistic is None or end < 2:
         return False
-    breaks = np.flatnonzero(np.diff(above) > 1)
-    for rows in (above, above[breaks[-1] + 1 :]) if len(breaks) else (above,):
+    for rows in (plain[starts[np.searchsorted(starts, end) - 1] : end], plain[:end]):
         verdicts = []
         for values in measured.values():
             source = values[rows][~np.isnan(values[rows])]

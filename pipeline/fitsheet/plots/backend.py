@@ -116,7 +116,10 @@ class Recorder(RendererBase):
 
     def draw_label(self, x: float, y: float, text: str, anchor: float, colour: str) -> None:
         """Draw text on the baseline y, with the share `anchor` of its width left of x."""
-        element = f'<text x="{x:.0f}" y="{self.height - y:.0f}" text-anchor="{_ANCHORS[anchor]}" fill="{colour}">{escape(text)}</text>'
+        element = (
+            f'<text x="{x:.0f}" y="{self.height - y:.0f}" text-anchor="{_ANCHORS[anchor]}" '
+            f'fill="{colour}">{escape(text)}</text>'
+        )
         self.svg.append(element)
         if not _NUMERALS.issuperset(text):
             self.words_svg.append(element)
@@ -125,7 +128,8 @@ class Recorder(RendererBase):
         scale, left = FONT_SIZE * UNITS / _EM, x - anchor * text_width(text) * UNITS
         glyphs = " ".join(map(_outline, text))
         self.pdf.append(
-            f"q {_colour(to_rgb(colour))[1]} rg {scale} 0 0 {scale} {left:.0f} {y:.0f} cm {glyphs} Q"
+            f"q {_colour(to_rgb(colour))[1]} rg {scale} 0 0 {scale} {left:.0f} {y:.0f} "
+            f"cm {glyphs} Q"
         )
 
     def _paint(
@@ -156,7 +160,8 @@ class Recorder(RendererBase):
 
     def as_svg(self, elements: list[str]) -> str:
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" fill="none" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
+            'fill="none" '
             f'stroke-linejoin="round" font-size="{FONT_SIZE * UNITS:.0f}" '
             f'font-family="Report Sans, Report Symbols, sans-serif">{"".join(elements)}</svg>'
         )

@@ -96,7 +96,10 @@ def surface_chart(fit: Fit, title: str) -> Chart | None:
         place="main",
         size="wide",
         title="Fitted surface",
-        caption=f"Contours of {title}; darker is higher. Away from the points the surface is an extrapolation.",
+        caption=(
+            f"Contours of {title}; darker is higher. Away from the points the surface is an "
+            "extrapolation."
+        ),
         x=replace(axes[0], span=(spans[0][0], spans[0][1])),
         y=replace(axes[1], span=(spans[1][0], spans[1][1])),
         marks=(
@@ -107,7 +110,7 @@ def surface_chart(fit: Fit, title: str) -> Chart | None:
 
 
 def effect_charts(fit: Fit, title: str) -> Iterator[Chart]:
-    """The fit along each predictor, split by one that it interacts with, the others held typical."""
+    """The fit along each predictor, split by one that it interacts with."""
     design = fit.design
     if design.sole_predictor:
         return

@@ -35,7 +35,9 @@ def logistic_charts(fit: LogisticFit, result: ModelResult) -> Iterator[Chart]:
     yield Chart(
         place="residuals",
         title="ROC",
-        caption=f"The area under the curve is {near_one(fit.statistics['auc'])}; guessing gives 0.5.",
+        caption=(
+            f"The area under the curve is {near_one(fit.statistics['auc'])}; guessing gives 0.5."
+        ),
         x=Axis("False positive rate", span=_UNIT),
         y=Axis("True positive rate", span=_UNIT),
         marks=(marks.line("guide", [0, 1], [0, 1]), marks.line("fit", false[some], true[some])),

@@ -14,6 +14,9 @@ from fitsheet.config.look import Look
 from fitsheet.errors import RenderError
 from fitsheet.report.tables import STATUS_WORDS, symbols
 
+RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+# Without a left-to-right mark after it, a Hebrew or Arabic name reverses the numbers that follow.
+_NAME_END = re.compile(f"[{RIGHT_TO_LEFT}](?! *[{RIGHT_TO_LEFT}])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -71,4 +74,4 @@ def fill(name: str, look: Look, *, for_pdf: bool, **values: Any) -> str:
         raise RenderError(
             f"The template {name} failed: {error}.", "Correct it, or remove it."
         ) from None
-    return _UNPRINTABLE.sub("\ufffd", page)
+    return _NAME_END.sub("\\g<0>\u200e", _UNPRINTABLE.sub("\ufffd", page))

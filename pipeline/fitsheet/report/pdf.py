@@ -27,9 +27,14 @@ _MISSING_GLYPH = re.compile(
 )
 _INSTALL = {
     "darwin": "Run `brew install pango`.",
-    "win32": "Install Pango from MSYS2 (UCRT64), and set WEASYPRINT_DLL_DIRECTORIES to its bin folder.",
+    "win32": (
+        "Install Pango from MSYS2 (UCRT64), and set WEASYPRINT_DLL_DIRECTORIES to its bin folder."
+    ),
 }
-_DEBIAN = "On Debian or Ubuntu: `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`."
+_DEBIAN = (
+    "On Debian or Ubuntu: `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 "
+    "libharfbuzz-subset0`."
+)
 
 # From the page's element tree and its number of pages: file name -> content and relationship.
 Attach = Callable[[Any, int], Mapping[str, tuple[bytes, str]]]

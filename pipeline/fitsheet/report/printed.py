@@ -1,18 +1,26 @@
 """A record of what the pages say, attached so that `verify` can check them in any later release."""
 
+import base64
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from xml.etree import ElementTree
 
 from markupsafe import Markup
 
+from fitsheet.report.pages import RIGHT_TO_LEFT
 from fitsheet.report.view import View
 
+_UNRELIABLE = re.compile(
+    f"[\\s\u00ad\u200b-\u200f\u2060\ufeff\ufffd\x00-\x1f\x7f-\x9f{RIGHT_TO_LEFT}]+"
+)
 _INLINE = {"a", "b", "br", "code", "em", "i", "img", "small", "span", "strong", "sub", "sup"}
 
 
 def compact(text: str) -> str:
-    """Text comes out of a PDF with other spaces and line breaks than went in."""
-    return "".join(text.split()).casefold()
+    """Drop what does not come out of a PDF as it went in: spaces, invisibles and reversed words."""
+    return _UNRELIABLE.sub("", text).casefold()
 
 
 def printed_record(view: View, root: Any, pages: int) -> dict[str, Any]:
@@ -32,10 +40,11 @@ def printed_record(view: View, root: Any, pages: int) -> dict[str, Any]:
         parts = section.model.equation_parts
         estimate = f"models/{section.index}/coefficients/{{}}/estimate"
         rows.append((list(parts), [estimate.format(k // 2) * (k % 2) for k in range(len(parts))]))
+    headings = (" ".join(map(_text, row)) for head in root.iter("thead") for row in head)
     return {
         "blocks": blocks + [word for drawing in view.figures().values() for word in drawing.words],
         "verdict": next((_text(p) for p in root.iter("p") if p.get("class") == "outcome"), ""),
-        "repeated": [" ".join(map(_text, row)) for head in root.iter("thead") for row in head],
+        "repeated": [*dict.fromkeys(headings), *_picture_words(root)],
         "footers": [
             f"fitsheet report {view.report.id} page {k + 1} of {pages}" for k in range(pages)
         ],
@@ -45,6 +54,17 @@ def printed_record(view: View, root: Any, pages: int) -> dict[str, Any]:
             if any(pointers) and compact("".join(cells)) in on_pages
         ],
     }
+
+
+def _picture_words(root: Any) -> Iterator[str]:
+    """A logo in SVG may have text of its own, such as an accreditation number."""
+    for picture in root.iter("img"):
+        kind, _, content = picture.get("src", "").partition(",")
+        if kind == "data:image/svg+xml;base64":
+            with suppress(ValueError, ElementTree.ParseError):  # The renderer reports a broken one.
+                yield from map(
+                    _text, ElementTree.fromstring(base64.b64decode(content)).iterfind(".//{*}text")
+                )
 
 
 def _text(element: Any) -> str:

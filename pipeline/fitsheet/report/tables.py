@@ -108,7 +108,7 @@ class Table:
 
     @cached_property
     def ledger(self) -> list[str]:
-        """That run as one padded line a row, for the PDF, whose cost goes by the number of cells."""
+        """That run as one padded line a row, since a PDF costs by its number of cells."""
         widths, tight = self.layout
         if len(self.rows) < (_LONG if self.lead else 2) or len(self.columns) < self.lead + 2:
             return []

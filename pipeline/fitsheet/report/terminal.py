@@ -38,7 +38,10 @@ def _model(model: ModelResult, *, titled: bool) -> Iterator[str]:
     yield f"\n{'   '.join(figures)}"
     if model.coverage:
         inside = listing(f"{band.inside:,}" for band in model.coverage.bands)
-        yield f"Coverage: {inside} of {model.n:,} points within ±1, 2 and 3 s_y/x ({STATUS_WORDS[model.coverage.status].lower()})"
+        yield (
+            f"Coverage: {inside} of {model.n:,} points within ±1, 2 and 3 s_y/x "
+            f"({STATUS_WORDS[model.coverage.status].lower()})"
+        )
     yield f"Cross-check: {model.cross_check.status}. {model.cross_check.detail}"
     yield f"Verdict: {model.verdict}"
     yield from (f"  {LABELS[finding.code]}: {finding.message}" for finding in model.reasons)

@@ -124,12 +124,21 @@ def summarise(model: ModelResult) -> str:
     if model.verdict == "fail":
         return "This fit should not be accepted as it stands."
     if model.verdict == "warn":
-        return f"Read {'this point' if len(model.reasons) == 1 else 'these points'} before you accept the fit."
+        return (
+            f"Read {'this point' if len(model.reasons) == 1 else 'these points'} before you "
+            "accept the fit."
+        )
     skipped = [LABELS[f.code].lower() for f in model.findings if f.status == "not_assessed"]
     if {"outliers", "curvature", "normality"} <= set(skipped):
-        return f"statsmodels confirms the fit to {model.cross_check.digits} digits, but there are too few points for any check of the residuals."
+        return (
+            f"statsmodels confirms the fit to {model.cross_check.digits} digits, but there are too "
+            "few points for any check of the residuals."
+        )
     limits = "Every limit is met, no" if model.acceptance else "No"
-    text = f"{limits} check raises a concern, and statsmodels confirms the fit to {model.cross_check.digits} digits."
+    text = (
+        f"{limits} check raises a concern, and statsmodels confirms the fit to "
+        f"{model.cross_check.digits} digits."
+    )
     return f"{text} Not assessed: {listing(skipped, 10)}." if skipped else text
 
 

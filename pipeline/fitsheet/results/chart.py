@@ -1,4 +1,4 @@
-"""A figure as plain data: small whatever the size of the fit, and cheap to send between processes."""
+"""A figure as plain data: small whatever the size of the fit, so cheap to send on."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -84,7 +84,8 @@ def _check(document: Document, content: bytes | None, result: Verification) -> N
     if content is not None:
         if hashlib.sha256(content).hexdigest() != stored["source"]["sha256"]:
             result.differences.append(
-                f"The data file is not the {stored['source']['path']} that was reported: its SHA-256 differs."
+                f"The data file is not the {stored['source']['path']} that was reported: its "
+                "SHA-256 differs."
             )
         else:
             original = [load(content, analysis) for analysis in settings.analyses]
@@ -145,7 +146,7 @@ def _data_differences(original: Sequence[Dataset], files: Mapping[str, bytes]) -
 def _differences(
     stored: Any, fresh: Any, path: list[str], root: Any, floor: float = 0
 ) -> Iterator[str]:
-    """Compare what was stored. A later release may add keys, so those of `fresh` alone are ignored."""
+    """Compare what was stored. A later release may add keys, which are ignored."""
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in (key for key in stored if key not in _NOT_COMPARED):
             floor = _RELATIVE * key.endswith(_DIMENSIONLESS)
@@ -159,4 +160,7 @@ def _differences(
     elif stored != fresh:
         numbers = isinstance(stored, float) and isinstance(fresh, float)
         if not (numbers and math.isclose(stored, fresh, rel_tol=_RELATIVE, abs_tol=floor)):
-            yield f"{describe(path, root)} is {str(stored)[:60]} in the report, but {str(fresh)[:60]} on refitting."
+            yield (
+                f"{describe(path, root)} is {str(stored)[:60]} in the report, but "
+                f"{str(fresh)[:60]} on refitting."
+            )

@@ -58,7 +58,7 @@ def _as_printed(text: str, extra: str) -> str:
 
 
 def figure_differences(record: Mapping[str, Any], results: Mapping[str, Any]) -> Iterator[str]:
-    """Each printed figure must be a correct rounding of its result, and no estimate may be absent."""
+    """Each printed figure must be a rounding of its result, and no estimate may be absent."""
     blocks, seen = set(map(compact, record["blocks"])), set()
     for cells, pointers in record["figures"]:
         if compact("".join(cells)) not in blocks:
@@ -66,7 +66,10 @@ def figure_differences(record: Mapping[str, Any], results: Mapping[str, Any]) ->
         for cell, pointer in zip(cells, pointers, strict=True):
             seen.add(pointer)
             if pointer and not is_rounding(cell, value := _follow(results, pointer)):
-                yield f"The page prints {cell.strip()} for {describe(pointer.split('/'), results)}, which is {value}."
+                yield (
+                    f"The page prints {cell.strip()} for {describe(pointer.split('/'), results)}, "
+                    f"which is {value}."
+                )
     for k, model in enumerate(results["models"]):
         in_full = len(results["models"]) == 1 or any(
             p.startswith(f"models/{k}/coefficients/") for p in seen

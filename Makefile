@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+EXAMPLES := line multiple surface logistic calibration
+
+.PHONY: install demo test lint packaging verapdf sample
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	sh scripts/system-packages.sh run
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	sh scripts/system-packages.sh test
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# One calibration run is meant to fail, so exit code 1 is expected.
+demo: install
+	for name in $(EXAMPLES); do $(BIN)/fitsheet run configs/$$name.yaml || [ $$? = 1 ] || exit 1; done
+
+test: .venv/installed-dev
+	$(BIN)/pytest --quiet --numprocesses auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+packaging: .venv/installed-dev
+	sh scripts/check-packaging.sh
+
+.verapdf:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.verapdf" --channel conda-forge verapdf
+
+verapdf: demo .verapdf
+	PATH="$(CURDIR)/.verapdf/bin:$$PATH" verapdf --format text $(EXAMPLES:%=reports/%/*.pdf)
+
+sample: demo
+	cp reports/surface/synthetic-yield.pdf reports/sample.pdf
+	pdftoppm -r 80 -l 1 -y 20 -H 680 -png -singlefile reports/sample.pdf docs/first-page
