@@ -84,7 +84,7 @@ def read_workbook(content: bytes, spec: TableSpec) -> list[Worksheet]:
     except CalamineError as error:
         raise DataError(
             f"The workbook cannot be opened ({error}).",
-            "Open it in a spreadsheet and save it again, without a password.",
+            "It may be damaged, too large, or locked with a password. Save the table again.",
         ) from None
     return sheets
 

@@ -47,7 +47,7 @@ def error_chart(calibration: Calibration, design: Design) -> Iterator[Chart]:
     if not standards or not design.sole_predictor:
         return
     x, y = np.array([(s.nominal, s.error_pct) for s in standards]).T
-    log = bool(0 < 20 * x.min() <= x.max())
+    log = bool(0 < 10 * x.min() <= x.max())
     ends = np.exp(marks.padded(np.log(x))) if log else marks.padded(x)
     drawn, legend = [marks.line("guide", ends, [0, 0])], [("point", "Standards")]
     tolerances = {
@@ -75,5 +75,5 @@ def error_chart(calibration: Calibration, design: Design) -> Iterator[Chart]:
             *marks.scatter(x, y, log_x=log),
             *marks.named(x, y, lines, worst_first, worst_first),
         ),
-        legend=tuple(legend),
+        legend=tuple(legend) if tolerances else (),
     )
