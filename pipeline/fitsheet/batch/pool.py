@@ -17,7 +17,7 @@ import pebble
 from fitsheet.batch.job import Outcome
 
 T = TypeVar("T")
-_JOBS_PER_WORKER = 2000  # Then it is replaced, in case a native library leaks.
+_JOBS_PER_WORKER = 500  # Then it is replaced, since each PDF leaves about 0.14 MB behind.
 _YOUNG_OBJECTS = 200_000  # Collecting cycles more often costs a fifth of a report's time.
 
 
