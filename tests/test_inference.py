@@ -96,7 +96,7 @@ def test_a_weighted_prediction_uses_the_weight_at_the_new_point():
     theirs = (
         smf.wls("y ~ x", LECTURE, weights=1 / LECTURE.x**2)
         .fit()
-        .get_prediction({"x": [6]}, weights=1 / 36)
+        .get_prediction(pd.DataFrame({"x": [6]}), weights=1 / 36)
     )
     assert [ours.fit, ours.std_error, ours.ci_low, ours.ci_high, ours.pi_low, ours.pi_high] == near(
         theirs.summary_frame().iloc[0].tolist(), 1e-9

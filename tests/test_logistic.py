@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -43,7 +44,9 @@ def test_a_binary_fit_matches_statsmodels():
     }
     assert {name: ours.statistics[name] for name in expected} == near(expected, 1e-9)
     (point,) = ours.model.predictions
-    frame = theirs.get_prediction({"GPA": [3], "TUCE": [20], "PSI": [1]}).summary_frame()
+    frame = theirs.get_prediction(
+        pd.DataFrame({"GPA": [3], "TUCE": [20], "PSI": [1]})
+    ).summary_frame()
     assert [point.fit, point.std_error, point.ci_low, point.ci_high] == near(
         frame.iloc[0].tolist(), 1e-7
     )
