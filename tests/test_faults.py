@@ -136,6 +136,15 @@ def test_a_full_disk_shows_no_partial_report_and_the_next_run_finishes(monkeypat
     assert read_json("out/a.json")["models"][0]["n"] == 6
 
 
+def test_a_disk_too_full_for_the_renderer_s_fonts_is_a_plain_error(tmp_path):
+    full = "def full(*a, **k):\n    raise OSError(28, 'No space left on device')\n"
+    write("full/sitecustomize.py", f"import tempfile\n{full}tempfile.mkdtemp = full")
+    write("data/a.csv", CLEAN)
+    done = command("run", write_config(), env=os.environ | {"PYTHONPATH": str(tmp_path / "full")})
+    assert (done.returncode, done.stderr.count("No space left")) == (3, 2)  # The report and index.
+    assert command("run", "study.yaml").returncode == 0
+
+
 def test_a_dask_run_survives_the_loss_of_a_worker(troubled):
     pytest.importorskip("distributed")
     for name in (*range(24), "crash"):

@@ -47,16 +47,16 @@ class Outcome:
 
 
 def run_job(job: Job) -> Outcome:
-    return _guarded(lambda: _finish(job, _draft(job)))
+    return guarded(lambda: _finish(job, _draft(job)))
 
 
 def first_half(job: Job) -> bytes | Outcome:
     """The draft travels as bytes, so that the process which passes it on need not import NumPy."""
-    return _guarded(lambda: pickle.dumps(_draft(job)))
+    return guarded(lambda: pickle.dumps(_draft(job)))
 
 
 def second_half(job: Job, draft: bytes) -> Outcome:
-    return _guarded(lambda: _finish(job, pickle.loads(draft)))
+    return guarded(lambda: _finish(job, pickle.loads(draft)))
 
 
 def warm_renderer(formats: tuple[str, ...]) -> None:
@@ -98,11 +98,16 @@ def _finish(job: Job, draft: "Draft") -> Outcome:
     )
 
 
-def _guarded(work: Callable[[], T]) -> T | Outcome:
+def guarded(work: Callable[[], T]) -> T | Outcome:
+    """Turn whatever goes wrong in a worker into an outcome that can be reported."""
     try:
         return work()
     except FitsheetError as error:
         return Outcome(error=str(error), waiting=isinstance(error, ChangedError))
+    except OSError as error:  # Such as a full disk, where the renderer unpacks its fonts.
+        return Outcome(
+            error=f"The system stopped it: {error.strerror}. The next run will try again."
+        )
     except MemoryError:
         return Outcome(error="There is not enough memory for it. Try fewer --jobs, or split it.")
     except Exception as error:

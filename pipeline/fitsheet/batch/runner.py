@@ -11,7 +11,7 @@ from pathlib import Path
 from fitsheet.batch.discover import Found, Item, discover
 from fitsheet.batch.execute import Cluster, Local
 from fitsheet.batch.fingerprint import fingerprint, software
-from fitsheet.batch.job import Job, Outcome
+from fitsheet.batch.job import Job, Outcome, guarded
 from fitsheet.batch.layout import INDEX, SUMMARY
 from fitsheet.batch.pool import usable_cores
 from fitsheet.batch.status import FileResult, Listing, Progress, RunResult, State
@@ -214,7 +214,7 @@ class _Run:
 def _make_index(listing: Listing) -> Outcome:
     from fitsheet.batch.index import make_index
 
-    return make_index(listing)
+    return guarded(lambda: make_index(listing))
 
 
 def _from_record(record: Record, state: State, error: str = "") -> FileResult:
