@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -104,14 +105,13 @@ class Body:
             kind = "date or time" if origin else "number"
             raise _bad_cell(self.lines[rows[absent[at]]], name, texts[codes[at]], kind, required)
         gone = np.isnan(values[absent])
-        gaps = zip(self.lines[rows[absent[gone]]].tolist(), codes[gone].tolist(), strict=True)
         return Variable(
             name=name,
             label=label,
             unit=unit,
             values=values,
             origin=origin,
-            gaps={line: texts[code] for line, code in gaps if texts[code]},
+            gaps=self._gaps(rows[absent[gone]], texts, codes[gone]),
         )
 
     def category(self, name: str, rows: Integers, judged: Mask, *, is_term: bool) -> Variable:
@@ -149,7 +149,6 @@ class Body:
                 )
         values = np.array([places.get(text, np.nan) for text in texts], dtype=np.float64)[codes]
         absent = np.flatnonzero(np.isnan(values))
-        gaps = zip(self.lines[rows[absent]].tolist(), codes[absent].tolist(), strict=True)
         label, unit = self._naming(name)
         return Variable(
             name=name,
@@ -157,8 +156,13 @@ class Body:
             unit=unit,
             values=values,
             levels=levels,
-            gaps={line: texts[code] for line, code in gaps if texts[code]},
+            gaps=self._gaps(rows[absent], texts, codes[absent]),
         )
+
+    def _gaps(self, rows: Integers, texts: list[str], codes: Integers) -> dict[int, str]:
+        """Return, by line, the text that stood in each cell without a value."""
+        pairs = zip(self.lines[rows].tolist(), codes.tolist(), strict=True)
+        return {line: texts[code] for line, code in pairs if texts[code]}
 
     def _is_category(self, texts: list[str]) -> bool:
         """Words make a category; "5mg" and "10mg" are numbers that cannot be read."""
@@ -187,8 +191,12 @@ class Body:
 
     def _file_evidence(self) -> set[str]:
         """Gather evidence from needed columns, or else from others that hold only numbers."""
-        if evidence := set().union(*(found for *_, found in self._scanned.values())):
-            return evidence
+        scanned = (found for *_, found in self._scanned.values())
+        return set[str]().union(*scanned) or self._evidence_of_all_columns
+
+    @cached_property
+    def _evidence_of_all_columns(self) -> set[str]:
+        evidence: set[str] = set()
         table, first = self.table, int(self.lines[self.layout.rows[0]])
         lines = range(first, min(first + _EVIDENCE_ROWS, int(self.lines[self.layout.rows[-1]]) + 1))
         width = len(table.header.names)
