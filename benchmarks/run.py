@@ -10,15 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 from measure import FITSHEET, call, measure, row, side_by_side
-from synthetic import RANDOM, calibration, formula_of, regression, save_untidy, study
-
-from fitsheet import catalogue, pipeline
-from fitsheet.config.settings import single_model
-from fitsheet.config.wanted import bind
-from fitsheet.design.frame import build_frame
-from fitsheet.formula.names import Header
+from stages import stages
+from synthetic import RANDOM, calibration, formula_of, regression, study
 
 
 def fresh_run(config, *options):
@@ -53,56 +47,6 @@ def workloads(work, script):
     (work / "bad.yaml").write_text("datasets: {runs: {pth: data}}")
     for label, words in {"--help": ["--help"], "config error": ["run", work / "bad.yaml"]}.items():
         row(label, "", *side_by_side(7, partial(measure, FITSHEET, *words, codes=(0, 2))), "")
-
-
-def stages(work, script):
-    """Our load and fit stages against the library calls that they replace."""
-    row("Stage", "Library", "fitsheet", "Ratio")
-
-    def compare(label, theirs, ours):
-        library, own = (
-            cost.seconds for cost in side_by_side(3, partial(call, theirs), partial(call, ours))
-        )
-        row(label, f"{library:.2f} s", f"{own:.2f} s", f"{library / own:.2f}×")
-
-    long = regression(1_000_000, 10)
-    long.to_csv(work / "clean.csv", index=False)
-    save_untidy(long, work / "untidy.csv")
-    settings = single_model(formula_of(long), {})
-    for name in ("clean", "untidy"):
-        path = work / f"{name}.csv"
-        compare(
-            f"load 1,000,000 × 11, {name}",
-            partial(pd.read_csv, work / "clean.csv"),
-            lambda path=path: pipeline.read(path.read_bytes(), settings),
-        )
-    long = long.assign(
-        w=RANDOM.uniform(0.5, 2, len(long)).round(3),
-        hit=1 * (long.y + RANDOM.logistic(0, 30, len(long)) > long.y.mean()),
-    )
-    for label, table, keys in (
-        ("fit 1,000,000 × 10", long, {}),
-        ("the same, weighted", long, {"weights": "w"}),
-        ("the same, logistic", long, {"family": "logistic"}),
-        ("fit 20,000 × 100", regression(20_000, 100), {}),
-        ("fit 20,000 × 300", regression(20_000, 300), {}),
-    ):
-        settings = single_model(formula_of(table, "hit" if "family" in keys else "y"), keys)
-        (dataset,), (study,) = pipeline.read(table, settings), settings.analyses
-        spec = study.models["fit"]
-        frame = build_frame(bind(spec, study, Header(dataset.columns)), dataset.table)
-        x = sm.add_constant(table.filter(like="x").to_numpy())
-        model = (
-            partial(sm.WLS, table.y, x, table.w)
-            if "weights" in keys
-            else partial(sm.OLS, table.y, x)
-        )
-        model = partial(sm.GLM, table.hit, x, sm.families.Binomial()) if "family" in keys else model
-        compare(
-            label,
-            lambda model=model: model().fit().bse,
-            partial(catalogue.feature(catalogue.FAMILIES, spec.family).fit, frame),
-        )
 
 
 def feature_cases(size):
