@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import lmfit
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
@@ -10,6 +9,7 @@ from measure import call, row, side_by_side
 from scipy import stats
 from synthetic import RANDOM, formula_of, regression, save_untidy
 
+import fitsheet
 from fitsheet import catalogue, pipeline
 from fitsheet.config.settings import single_model
 from fitsheet.config.wanted import bind
@@ -89,20 +89,23 @@ def sigmoid(x, y0, yinf, ec50, hill):
 
 
 def plate(curves=384):
-    """lmfit starts from the true values, and finds only the 95% limits, as we do."""
+    """lmfit starts from the true values, and finds the 95% limits. Ours is the whole analysis."""
+    import lmfit  # Here, so that the other suites run without it.
+
     x, model = np.repeat(np.geomspace(0.003, 300, 10), 2), lmfit.Model(sigmoid)
     true = [
         {"y0": 0.1, "yinf": 2, "ec50": 10 ** RANDOM.uniform(-1, 1), "hill": RANDOM.uniform(0.7, 2)}
         for _ in range(curves)
     ]
     readings = [RANDOM.normal(sigmoid(x, **values), 0.05).round(4) for values in true]
-    fits = [our_fit(pd.DataFrame({"x": x, "y": y}), "y ~ x", curve="4pl") for y in readings]
+    table = pd.concat(pd.DataFrame({"g": f"C{k}", "x": x, "y": y}) for k, y in enumerate(readings))
 
     def theirs():
         for y, values in zip(readings, true, strict=True):
             model.fit(y, x=x, **values).conf_interval(sigmas=[0.95])
 
-    yield f"{curves} 4PL curves, with profile limits", theirs, lambda: [fit() for fit in fits]
+    ours = partial(fitsheet.fit, table, "y ~ x", curve="4pl", group_by="g")
+    yield f"{curves} 4PL curves, with profile limits", theirs, ours
 
 
 def pairs():
