@@ -151,6 +151,14 @@ def test_a_first_stage_that_is_missing_is_named_whatever_where_says():
     assert (finding["status"], "run_50C.csv" in finding["message"]) == ("warn", True)
 
 
+def test_a_verdict_that_no_first_stage_has_is_no_slip():
+    run_file("A", 50, 5.0), configure({"where": {"verdict": ["pass", "warn"]}})
+    config = yaml.safe_load(Path("study.yaml").read_text())
+    config["models"]["each"]["accept"] = {"x": "< 4.5"}
+    write("study.yaml", yaml.safe_dump(config))
+    assert (model_of("rates")["n"], rows_finding("rates")["status"]) == (4, "pass")
+
+
 def test_a_first_stage_that_fails_leaves_the_second_in_doubt():
     configure({})
     config = yaml.safe_load(Path("study.yaml").read_text())

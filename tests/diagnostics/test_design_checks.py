@@ -164,7 +164,7 @@ def test_a_mistyped_label_is_not_passed_as_a_level_of_its_own(label, expected):
     assert status(result, "influence") == expected
 
 
-@pytest.mark.parametrize(("typed", "expected"), [("durg", "warn"), ("placebo", "pass")])
+@pytest.mark.parametrize(("typed", "expected"), [("durg", "warn"), ("drug", "pass")])
 def test_a_mistyped_value_in_a_filters_list_does_not_drop_its_rows_unseen(typed, expected):
     where = {"arm": ["ctrl", typed, "salt"]}
     result = fit_columns("y ~ arm", {"arm": ARMS, "y": NOISE[1]}, where=where)

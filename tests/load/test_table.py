@@ -320,7 +320,7 @@ MIXED = (
     "where",
     [
         {"Type": "Std"},
-        {"type": ["std", "Blank"]},
+        {"type": ["std", "Blank", "!= QC", "!= Sample"]},
         {"Lot": "010"},
         {"x": ["> 0", "<= 5"]},
         {"Type": ["!= Sample", "!= QC"]},

@@ -17,6 +17,7 @@ from fitsheet.notation import lines as name_lines
 from fitsheet.results.data import Doubt, LeftOut
 from fitsheet.shape.select import Choice, choose
 from fitsheet.shape.unclaimed import Unclaimed
+from fitsheet.shape.unmatched import let_through, passed_over
 
 _ROLES = {"samples": "unknowns", "qc": "QC samples"}
 
@@ -81,6 +82,7 @@ class Fates:
         """Yield what a reviewer must look at, or refuse rows whose cells have slipped."""
         body = self.body
         found = [*self._selected(body.layout.suspicions), *self._strays()]
+        found += self._unmatched(self._mask(*(suspicion.rows for suspicion in found)))
         if self.unclaimed:
             doubted = np.flatnonzero(self._mask(*(suspicion.rows for suspicion in found)))
             found += self.unclaimed.suspicions(self._nominals(), doubted)
@@ -152,6 +154,24 @@ class Fates:
                     f"or set “fill_down: [{name}]”.",
                 )
 
+    def _unmatched(self, doubted: Mask) -> Iterator[Suspicion]:
+        """A list is at fault only if it drops rows that could count and have no other role."""
+        body, where = self.body, self.body.spec.where
+        taken = doubted | self._is_sample | self._mask(self.fitted)
+        yield from let_through(body, "where", where, self._fit)
+        yield from passed_over(body, "where", where, self._fit, lambda r: self._whole(r[~taken[r]]))
+        # Without a `where` of the dataset's, a sample that is passed over becomes a standard.
+        free = ~(taken if where else doubted | self._is_sample)
+
+        def readings(rows: Integers) -> Integers:
+            among = self._mask(rows) & free
+            return np.flatnonzero(self._filled(self._responses, among, self._is_reading))
+
+        for (name, role), choice in self._samples.items():
+            own = f"{role}.where", self._wheres[name, role], choice
+            yield from let_through(body, *own)
+            yield from passed_over(body, *own, readings)
+
     def _faulty(self, key: str, choice: Choice, free: Mask) -> Iterator[Suspicion]:
         """Yield each row once, and take it out of `free`."""
         for faults, why in (
@@ -186,9 +206,18 @@ class Fates:
         follows = (
             (above >= 0) & self._mask(choice.rows)[labelled[above]] if len(labelled) else False
         )
-        gappy = [self._filled(used, unlabelled, self.body.markers.no_level) for used in self._used]
-        keep: Mask = follows | ~np.all(gappy, axis=0)[rows] | (choice is not self._fit)
+        keep: Mask = follows | np.isin(rows, self._whole(rows)) | (choice is not self._fit)
         return rows[keep]
+
+    def _whole(self, rows: Integers) -> Integers:
+        """Keep the rows that have every cell that some model reads."""
+        body, among = self.body, self._mask(rows)
+        gaps = {}
+        for name in set.union(*self._used):
+            wordy = np.isnan(body.scan(name).values) if name in body.quantities else True
+            gaps[name] = self._filled({name}, among & wordy, body.markers.no_level)[rows]
+        gappy = [np.any([gaps[name] for name in used], axis=0) for used in self._used]
+        return np.asarray(rows[~np.all(gappy, axis=0)])
 
     def _filled(self, names: set[str], among: Mask, test: Callable[[str], bool]) -> Mask:
         """Say which of some rows have a cell that passes the test, in any of the columns."""

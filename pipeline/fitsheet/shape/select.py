@@ -36,6 +36,9 @@ class Choice:
     unlabelled: dict[str, Integers] = field(default_factory=dict)
     misspelt: dict[str, Integers] = field(default_factory=dict)
     shortfall: tuple[str, str] = ("", "")  # If no row is chosen: why, and a hint.
+    # By the column as it is typed: its values and ranges, and those that no chosen row has.
+    listed: dict[str, list[str]] = field(default_factory=dict)
+    unmatched: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def possible(self) -> Integers:
@@ -49,10 +52,11 @@ def choose(body: Body, where: Where, rows: Integers) -> Choice:
         return Choice(rows)
     sure, shortfall = np.ones(len(rows), bool), ("", "")
     faults: list[dict[str, Integers]] = [{}, {}, {}]
+    columns: dict[str, _Column] = {}
     # Values first, so that a comparison need only read the rows that they leave.
     for typed, wanted in sorted(where.items(), key=lambda item: _compares(item[1][0])):
         name = body.table.header.resolve(typed)
-        column = _Column(body, name, rows)
+        column = columns[typed] = _Column(body, name, rows)
         keep, *unsure = column.test(wanted)
         if sure.any() and not (sure & keep).any():
             present = body.cells[name].take(rows[sure]).distinct()[0]
@@ -70,7 +74,10 @@ def choose(body: Body, where: Where, rows: Integers) -> Choice:
     unreadable, unlabelled, misspelt = (
         {name: found[np.isin(found, rows)] for name, found in each.items()} for each in faults
     )
-    return Choice(rows[sure], unreadable, unlabelled, misspelt, shortfall)
+    rows = rows[sure]
+    listed = {typed: list(column.listed) for typed, column in columns.items()}
+    unmatched = {typed: absent for typed, c in columns.items() if (absent := c.unmatched(rows))}
+    return Choice(rows, unreadable, unlabelled, misspelt, shortfall, listed, unmatched)
 
 
 def _compares(text: str) -> bool:
@@ -86,6 +93,7 @@ def _hint(wanted: Sequence[str], present: list[str]) -> str:
 class _Column:
     def __init__(self, body: Body, name: str, rows: Integers) -> None:
         self.body, self.name, self.rows = body, name, rows
+        self.listed: dict[str, Mask] = {}  # Each value or range, with the rows that it finds.
 
     @cached_property
     def distinct(self) -> tuple[list[str], Integers]:
@@ -94,7 +102,7 @@ class _Column:
     def test(self, wanted: Sequence[str]) -> tuple[Mask, Mask, Mask, Mask]:
         """Return the rows that pass, and those that are unreadable, unlabelled and misspelt."""
         size = len(self.rows)
-        values, allowed, unreadable = [], np.ones(size, bool), np.zeros(size, bool)
+        values, allowed, unreadable = {}, np.ones(size, bool), np.zeros(size, bool)
         ranges = []
         for text in wanted:
             operator, operand = split_comparison(text) or ("==", text)
@@ -105,31 +113,45 @@ class _Column:
             elif operator == "==":
                 if found_range := self._within(operand):
                     ranges.append(found_range)
+                    self.listed[text] = found_range[0]
                 else:
-                    values.append(operand)
+                    values[text] = operand
             elif measured := self._bound(text, operand):
                 unreadable |= np.isnan(measured[0])
                 allowed &= COMPARISONS[operator](*measured) | np.isnan(measured[0])
             else:  # Such as "<LOD".
-                values.append(text)
+                values[text] = text
         unlabelled, misspelt = np.zeros(size, bool), np.zeros(size, bool)
         if ranges and not values:
             unreadable |= ranges[0][1]
             allowed &= np.any([inside | unread for inside, unread in ranges], axis=0)
         if not values:
             return allowed & ~unreadable, allowed & unreadable, unlabelled, misspelt
-        equal = [self._equal(value) for value in values]
-        listed = np.any([*equal, *(inside for inside, _ in ranges)], axis=0)
+        self.listed |= {text: self._equal(value) for text, value in values.items()}
+        listed = np.any(list(self.listed.values()), axis=0)
         if (others := allowed & ~listed).any():
             texts, codes = self.distinct
             counts = np.bincount(codes[others], minlength=len(texts)).tolist()
             blank = [bool(n) and self._is_blank(t) for t, n in zip(texts, counts, strict=True)]
             unlabelled = others & np.array(blank)[codes]
-            for value, found in zip(values, equal, strict=True):
-                misspelt |= np.isin(codes, near_misses(value, found.sum(), texts, counts))
-            misspelt = (misspelt | self._mistyped(values[0], counts)) & others & ~unlabelled
+            for text, value in values.items():
+                matched = int(self.listed[text].sum())
+                misspelt |= np.isin(codes, near_misses(value, matched, texts, counts))
+            misspelt |= self._mistyped(next(iter(values.values())), counts)
+            misspelt &= others & ~unlabelled
         keep = allowed & listed
         return keep & ~unreadable, keep & unreadable, unlabelled, misspelt
+
+    def unmatched(self, chosen: Integers) -> list[str]:
+        """Neither an empty cell nor a level that the table itself declares can be a slip."""
+        if len(self.listed) < 2 or not len(chosen):
+            return []
+        among, known = np.isin(self.rows, chosen), self.body.cells[self.name].levels
+        return [
+            text
+            for text, found in self.listed.items()
+            if not found[among].any() and text.strip("= '\"") and not spellings_of(text, known)
+        ]
 
     def _is_blank(self, text: str) -> bool:
         return len(text) < 12 and (self.body.markers.no_level(text) or is_ditto(text))

@@ -36,7 +36,7 @@ from fitsheet.source import Inputs
 
 Fitter = Callable[[Dataset, Study], Sequence[Fitted | Failure]]
 Reader = Callable[[Sequence[str]], Assembled]
-_VERDICT = "verdict"
+_VERDICT, _VERDICTS = "verdict", ("pass", "warn", "fail")
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,7 +180,7 @@ def _table(rows: Sequence[FirstFit], study: Study, model: str) -> Shaped:
         )
         stated = {unit for _, unit in found if unit}
         units[name] = stated.pop() if len(stated) == 1 else ""
-    cells[_VERDICT] = cells_of([row.verdict for row in rows])
+    cells[_VERDICT] = replace(cells_of([row.verdict for row in rows]), levels=_VERDICTS)
     judged = any(fold(name) == _VERDICT for name in study.table.where)
     return Shaped(
         names=tuple(cells),
