@@ -1,12 +1,12 @@
 """A fit, summed up as the frozen result to which each feature then adds."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
 
 import numpy as np
 
 from fitsheet.arrays import Integers
 from fitsheet.config.features import EVERY
-from fitsheet.config.model import ModelSpec
 from fitsheet.results.data import LeftOut
 from fitsheet.results.fit import Fit, covariance_of
 from fitsheet.results.model import CrossCheck, ModelResult, Observations, worst
@@ -71,9 +71,12 @@ def first_result(fit: Fit, selection: Selection, cross_check: CrossCheck) -> Mod
     )
 
 
-def extend(result: ModelResult, added: Contribution, spec: ModelSpec) -> ModelResult:
-    """The verdict is always the worst of the findings."""
-    labels = {code: label for one in spec.features for code, label in one.checks.items()}
+def extend(result: ModelResult, added: Contribution, labels: Mapping[str, str]) -> ModelResult:
+    """The verdict is always the worst of the findings. `labels` are the checks', by code."""
+    if not any(
+        [*added.findings, added.results, added.statistics, added.limits, added.notes, added.settles]
+    ):
+        return result
     own = tuple(replace(f, label=labels[f.code]) for f in added.findings if f)
     earlier = tuple(
         replace(f, status="pass", message=f"{f.message} {added.settles[f.code]}")
@@ -108,7 +111,7 @@ def _notable(rows: Observations | None) -> tuple[Integers, int]:
     """Rank rows by residual or pull. Also say how many pass |t| = 2 or a Cook's distance of 1/2."""
     if rows is None:
         return np.arange(0), 0
-    score = np.nan_to_num(np.maximum(np.abs(rows.studentised) / 2, np.sqrt(2 * rows.cooks_d)))
+    score = np.fmax(np.maximum(np.abs(rows.studentised) / 2, np.sqrt(2 * rows.cooks_d)), 0)
     top = (
         np.argpartition(-score, _NOTABLE)[:_NOTABLE]
         if len(score) > _NOTABLE

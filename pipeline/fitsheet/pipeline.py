@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from fitsheet import catalogue
 from fitsheet.config.look import Look
+from fitsheet.config.model import ModelSpec
 from fitsheet.config.patterns import as_shown
 from fitsheet.config.settings import Settings, Study
 from fitsheet.design.frame import build_frame
@@ -74,44 +75,57 @@ def _outcomes(dataset: Dataset, study: Study) -> list[Fitted | Failure]:
     outcomes: list[Fitted | Failure] = [
         Failure(name=name, group={}, message=message) for name, message in dataset.unbound.items()
     ]
+    steps = {name: _Steps(spec) for name, spec in study.models.items()}
     with naming(dataset.reading.origins):
         for group in selections(dataset, study):
-            fitted = [_or_failure(_fit, selection) for selection in group]
+            fitted = [_or_failure(steps[selection.name].fit, selection) for selection in group]
             peers = {one.result.name: one.fit for one in fitted if isinstance(one, Fitted)}
             outcomes += [
-                _or_failure(_analyse, one.selection, one, peers) if isinstance(one, Fitted) else one
+                _or_failure(steps[one.selection.name].analyse, one.selection, one, peers)
+                if isinstance(one, Fitted)
+                else one
                 for one in fitted
             ]
     return outcomes
 
 
-def _fit(selection: Selection) -> Fitted:
-    family = _family(selection)
-    if selection.row_sets and not len(selection.with_excluded.lines):
-        role = next(iter(selection.row_sets))
-        raise ModelError(f"This group has {role} but no rows to fit.", f"Leave it out in `{role}`.")
-    for analysis in _analyses(selection):
-        selection = analysis.prepare(selection, _solve)
-    fit = _solve(selection)
-    with ThreadPoolExecutor(1) as second_core:
-        long = fit.frame.n * len(fit.coefficients) > _LONG
-        beside = second_core.submit(family.cross_check, fit) if long else None
-        diagnosis = family.diagnose(fit)
-        cross_check = beside.result() if beside else family.cross_check(fit)
-    result = first_result(fit, selection, cross_check)
-    return Fitted(extend(result, diagnosis, selection.model.spec), fit, selection)
+class _Steps:
+    """What one model does to each of its groups."""
 
+    def __init__(self, spec: ModelSpec) -> None:
+        self._family: Family[Fit] = catalogue.feature(catalogue.FAMILIES, spec.family)
+        self._analyses: list[Analysis] = [
+            catalogue.feature(catalogue.ANALYSES, name) for name in spec.analyses
+        ]
+        self._labels = {code: label for one in spec.features for code, label in one.checks.items()}
 
-def _solve(selection: Selection) -> Fit:
-    return _family(selection).fit(build_frame(selection.model, selection.rows))
+    def fit(self, selection: Selection) -> Fitted:
+        if selection.row_sets and not len(selection.with_excluded.lines):
+            role = next(iter(selection.row_sets))
+            raise ModelError(
+                f"This group has {role} but no rows to fit.", f"Leave it out in `{role}`."
+            )
+        for analysis in self._analyses:
+            selection = analysis.prepare(selection, self._solve)
+        fit, family = self._solve(selection), self._family
+        if fit.frame.n * len(fit.coefficients) > _LONG:
+            with ThreadPoolExecutor(1) as second_core:
+                beside = second_core.submit(family.cross_check, fit)
+                diagnosis, cross_check = family.diagnose(fit), beside.result()
+        else:
+            diagnosis, cross_check = family.diagnose(fit), family.cross_check(fit)
+        result = first_result(fit, selection, cross_check)
+        return Fitted(extend(result, diagnosis, self._labels), fit, selection)
 
+    def analyse(self, selection: Selection, fitted: Fitted, peers: Mapping[str, Fit]) -> Fitted:
+        fit, result = fitted.fit, fitted.result
+        for analysis in self._analyses:
+            case = Case(fit=fit, result=result, selection=selection, peers=peers, refit=self._solve)
+            result = extend(result, analysis.run(case), self._labels)
+        return replace(fitted, result=result)
 
-def _analyse(selection: Selection, fitted: Fitted, peers: Mapping[str, Fit]) -> Fitted:
-    result = fitted.result
-    for analysis in _analyses(selection):
-        case = Case(fit=fitted.fit, result=result, selection=selection, peers=peers, refit=_solve)
-        result = extend(result, analysis.run(case), selection.model.spec)
-    return replace(fitted, result=result)
+    def _solve(self, selection: Selection) -> Fit:
+        return self._family.fit(build_frame(selection.model, selection.rows))
 
 
 def report(
@@ -135,15 +149,6 @@ def write(
 ) -> Rendered:
     with within_memory():
         return render(draft, look, formats, where)
-
-
-def _family(selection: Selection) -> Family[Fit]:
-    family: Family[Fit] = catalogue.feature(catalogue.FAMILIES, selection.model.spec.family)
-    return family
-
-
-def _analyses(selection: Selection) -> list[Analysis]:
-    return [catalogue.feature(catalogue.ANALYSES, name) for name in selection.model.spec.analyses]
 
 
 def _or_failure(

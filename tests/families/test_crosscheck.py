@@ -56,7 +56,7 @@ def test_an_error_in_any_reported_figure_is_caught(family, field):
 
 
 def test_an_error_in_the_residual_sum_of_squares_is_caught(monkeypatch):
-    right = Solution.residual_ss.fget
+    right = Solution.residual_ss.func
     monkeypatch.setattr(
         Solution, "residual_ss", property(lambda self: right(self) * Fraction(1000001, 1000000))
     )

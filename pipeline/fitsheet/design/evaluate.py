@@ -1,14 +1,25 @@
 """Working out expressions on columns, keeping every digit of powers and products."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 import numpy as np
 
 from fitsheet.arrays import Floats
-from fitsheet.formula.syntax import Call, Name, Node, Number, Operation, Sum, as_power, columns_of
+from fitsheet.formula.syntax import (
+    Call,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Sum,
+    as_power,
+    columns_of,
+    walk,
+)
 from fitsheet.numerics import columns
 from fitsheet.numerics.columns import Column
-from fitsheet.numerics.program import FLOATS
+from fitsheet.numerics.program import FLOATS, program_of
 from fitsheet.numerics.wide import Wide
 from fitsheet.results.design import Centres, Frame, Points
 
@@ -35,8 +46,15 @@ class Evaluator:
         with np.errstate(all="ignore"):
             return self(node).at_scale(Fraction(1)).high
 
-    def assume(self, node: Node, values: Floats) -> None:
-        self._known[node] = columns.from_floats(values)
+    def roughly(self, node: Node, assumed: Mapping[Node, Floats]) -> Floats:
+        """Work in floats, where the last digit does not matter, given the values of some parts."""
+        given = dict(assumed)
+        for part in walk(node):
+            if part in self.centres and part not in given:
+                self._known |= {one: columns.from_floats(v) for one, v in assumed.items()}
+                given[part] = self.floats(part)
+        values: dict[str | Node, Floats] = dict([*self.points.items(), *given.items()])
+        return np.full(self.n, program_of(node, (), tuple(given))(values)[0], dtype=np.float64)
 
     def _evaluate(self, node: Node) -> Column:
         if isinstance(node, Name):

@@ -56,9 +56,9 @@ def build_frame(model: BoundModel, table: Table) -> Frame:
         if model.weights is None or columns_beside(model.weights, formula.response) - set(points):
             return None
         at = evaluator_at({outcome.name: fitted, **points}, centres)
-        if outcome.name not in points:
-            at.assume(formula.response, fitted)
-        return at.floats(model.weights)
+        return at.roughly(
+            model.weights, {} if outcome.name in points else {formula.response: fitted}
+        )
 
     return Frame(
         model=model,

@@ -1,7 +1,6 @@
 """Frame -> Design."""
 
 from dataclasses import fields
-from fractions import Fraction
 
 from fitsheet import limits
 from fitsheet.design.coding import code_terms
@@ -9,6 +8,7 @@ from fitsheet.design.evaluate import evaluator_at, evaluator_of
 from fitsheet.design.frame import require_rows
 from fitsheet.errors import ModelError
 from fitsheet.numerics import columns
+from fitsheet.numerics.wide import as_float
 from fitsheet.results.design import Design, Frame
 
 
@@ -31,12 +31,14 @@ def build_design(frame: Frame) -> Design:
 def check_magnitudes(design: Design, *, squared: bool) -> None:
     """The core has no limit, but what it finds is reported in floats, and some of it squared."""
     response = design.response.scale
-    sizes = {f"values of {design.outcome.label}": response}
+    sizes = {f"values of {design.outcome.label}": as_float(response)}
     for label, scale in zip(design.labels, design.matrix.scales, strict=True):
-        sizes |= {f"values of {label}": scale, f"coefficients of {label}": response / scale}
+        sizes[f"values of {label}"] = as_float(scale)
+        sizes[f"coefficients of {label}"] = as_float(response, over=(scale,))
     if design.root_weights is not None:
-        sizes["weights"] = Fraction(columns.largest(design.root_weights.high)) ** 2
-    most = Fraction(limits.SQUARED_MAGNITUDE if squared else limits.MAGNITUDE)
+        root = columns.largest(design.root_weights.high)
+        sizes["weights"] = root * root
+    most = limits.SQUARED_MAGNITUDE if squared else limits.MAGNITUDE
     for name, size in sizes.items():
         if not 1 / most <= size <= most:
             raise ModelError(

@@ -54,7 +54,7 @@ def _order_means_nothing(frame: Frame) -> str:
 
 
 def _is_sorted(column: Variable) -> bool:
-    steps = np.diff(column.values)
+    steps = column.values[1:] - column.values[:-1]
     if column.levels:
         return bool(np.count_nonzero(steps) == len(column.levels) - 1)
     return bool(steps.min() >= 0 or steps.max() <= 0)
@@ -71,8 +71,9 @@ def _chance_below(d: float, basis: Floats) -> float:
     if n <= _EXACT_MOST:
         # d is a ratio of quadratic forms in normal variables; Imhof's integral gives its tail.
         steps = np.diff(np.eye(n) - basis.T @ basis)
-        terms = np.outer(_GRID, np.linalg.eigvalsh(steps @ steps.T)[p:] - d)
-        integrand = np.sin(np.arctan(terms).sum(1) / 2) * np.exp(-np.log1p(terms**2).sum(1) / 4)
+        terms = (np.linalg.eigvalsh(steps @ steps.T)[p:, None] - d) * _GRID
+        with np.errstate(over="ignore"):
+            integrand = np.sin(np.arctan(terms).sum(0) / 2) / (1 + terms**2).prod(0) ** 0.25
         return float(0.5 - integrand.sum() * _STEP / math.pi)
     steps = np.diff(basis)
     inner = steps @ steps.T

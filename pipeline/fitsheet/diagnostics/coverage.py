@@ -9,36 +9,42 @@ from scipy import special
 from fitsheet.arrays import Floats
 from fitsheet.diagnostics.threshold import not_assessed
 from fitsheet.notation import listing
+from fitsheet.numerics.wide import chunks
 from fitsheet.results.fit import Linearised
 from fitsheet.results.model import Band, Coverage, Finding
 
 _FEWEST_DF = 3
 _ALPHA = 0.05 / 3
 _MULTIPLES = (1, 2, 3)
+_NORMAL_PCT = {k: float(100 * special.erf(k / np.sqrt(2))) for k in _MULTIPLES}
 _SIMULATED_MOST, _DRAWS = 100, 10_000
 # s comes from the same residuals, which makes the counts vary less than a binomial's.
 _VARIANCE_FACTORS = {1: 0.459, 2: 0.463, 3: 0.869}
 _TRIVIAL_SHARE = {1: 0.02, 2: 0.01, 3: 0.003}
 _FEWEST_EXPECTED = 4
 _LEVERAGE_BINS = 500
+_CACHED_ROWS = 4
 _EDGE = 1 + 1e-12
 
 
 def band_coverage(fit: Linearised, *, judged: bool = True) -> tuple[Coverage, Finding]:
-    n, sizes = fit.frame.n, np.abs(np.nan_to_num(fit.scaled))
+    n, sizes = fit.frame.n, np.abs(fit.scaled)
     judged = judged and fit.has_scatter and fit.df >= _FEWEST_DF
+    expectations = _expected_outside(fit) if fit.has_scatter and fit.df > 1 else {}
+    simulated = _simulated(_key_of(fit), n, fit.df) if judged and n <= _SIMULATED_MOST else {}
     bands = []
     for k in _MULTIPLES:
-        outside = int(np.count_nonzero(sizes > k * _EDGE))
-        expected = _expected_outside(fit, k) if fit.has_scatter and fit.df > 1 else None
+        outside, expected = int(np.count_nonzero(sizes > k * _EDGE)), expectations.get(k)
         band = Band(
             k=k,
             inside=n - outside,
             inside_pct=100 * (n - outside) / n,
             expected=None if expected is None else n - expected,
-            normal_pct=float(100 * special.erf(k / np.sqrt(2))),
+            normal_pct=_NORMAL_PCT[k],
         )
-        bands.append(_judged(band, fit, expected) if judged and expected is not None else band)
+        if judged and expected is not None:
+            band = _judged(band, n, expected, simulated.get(k))
+        bands.append(band)
     finding = _finding(bands, fit)
     return Coverage(status=finding.status, bands=tuple(bands)), finding
 
@@ -63,11 +69,10 @@ def _finding(bands: list[Band], fit: Linearised) -> Finding:
     return Finding("coverage", "pass", message, p_value=p)
 
 
-def _judged(band: Band, fit: Linearised, expected: float) -> Band:
+def _judged(band: Band, n: int, expected: float, simulated: Floats | None) -> Band:
     """Add the two-sided p, and the counts that would pass."""
-    n = fit.frame.n
-    if n <= _SIMULATED_MOST:
-        counts, at_least = np.arange(n + 2.0), _simulated(_projection(fit), n, fit.df)[band.k]
+    if simulated is not None:
+        counts, at_least = np.arange(n + 2.0), simulated
     else:
         reach = 8 * np.sqrt(expected) + 8 + _TRIVIAL_SHARE[band.k] * n
         counts = np.arange(max(int(expected - reach), 0), min(int(expected + reach), n) + 2.0)
@@ -78,49 +83,56 @@ def _judged(band: Band, fit: Linearised, expected: float) -> Band:
     return replace(
         band,
         p_value=float(p[counts == n - band.inside][0]),
-        fewest=n - int(usual.max()),
-        most=n - int(usual.min()),
+        fewest=n - int(usual[-1]),
+        most=n - int(usual[0]),
     )
 
 
-def _expected_outside(fit: Linearised, k: int) -> float:
-    """w·e²/(s²·df·(1 − h)) follows Beta(1/2, (df − 1)/2). Sum each point's chance."""
+def _expected_outside(fit: Linearised) -> dict[int, float]:
+    """w·e²/(s²·df·(1 − h)) follows Beta(1/2, (df − 1)/2). Sum each point's chance, by F's tail."""
     freedom, counts = 1 - fit.observations.leverage, np.ones(fit.frame.n)
     if len(freedom) > 4 * _LEVERAGE_BINS:
         at = (np.clip(freedom, 0, 1) * _LEVERAGE_BINS).astype(np.int64)
         counts = np.bincount(at).astype(np.float64)
         freedom = np.bincount(at, freedom) / np.maximum(counts, 1)
-    threshold = np.minimum(k * k / (fit.df * np.maximum(freedom, 1e-300)), 1)
-    return float(counts @ special.betaincc(0.5, (fit.df - 1) / 2, threshold))
+    squares = np.square(_MULTIPLES)[:, None]
+    f = squares * (fit.df - 1) / np.maximum(fit.df * freedom - squares, 1e-200)
+    tails = np.where(f < 1e200, special.fdtrc(1, fit.df - 1, f), 0)
+    return dict(zip(_MULTIPLES, (tails @ counts).tolist(), strict=True))
 
 
-def _projection(fit: Linearised) -> bytes:
-    """Return I − H as a cache's key, in an order of rows that does not depend on the file's."""
-    basis = fit.basis[
-        :, np.lexsort([fit.weights, *(c.values for c in fit.frame.predictors.values())])
-    ]
-    return (np.round(np.eye(fit.frame.n) - basis.T @ basis, 11) + 0.0).tobytes()
+def _key_of(fit: Linearised) -> bytes:
+    """Return the basis as a cache's key, in an order of rows that does not depend on the file's."""
+    order = np.lexsort([fit.weights, *(c.values for c in fit.frame.predictors.values())])
+    return (fit.basis[:, order].round(12) + 0.0).tobytes()
 
 
 @lru_cache(maxsize=1)
-def _draws() -> Floats:
+def _draws() -> tuple[Floats, Floats]:
+    """Return normal errors, and the sums of their squares down to each row."""
     # Only the legacy generator promises the same stream in every release, which `verify` needs.
-    return np.random.RandomState(0).standard_normal((_SIMULATED_MOST, _DRAWS))
+    errors = np.random.RandomState(0).standard_normal((_SIMULATED_MOST, _DRAWS))
+    return errors, np.cumsum(errors * errors, axis=0)
 
 
 @lru_cache(maxsize=64)
-def _simulated(projection: bytes, n: int, df: int) -> dict[int, Floats]:
+def _simulated(key: bytes, n: int, df: int) -> dict[int, Floats]:
     """Return the chance of at least 0, 1, 2... points outside each band, for this very design.
 
     Under normal errors e/s does not depend on the coefficients or the variance.
     """
-    squares = np.frombuffer(projection).reshape(n, n) @ _draws()[:n]
-    squares *= squares
-    variances = squares.sum(axis=0) / df
-    outside = {k: (squares > (k * _EDGE) ** 2 * variances).sum(axis=0) for k in _MULTIPLES}
+    basis, (errors, totals) = np.frombuffer(key).reshape(-1, n), _draws()
+    effects = basis @ errors[:n]
+    s = np.sqrt((totals[n - 1] - np.einsum("ij,ij->j", effects, effects)) / df)
+    edges = np.multiply.outer(_MULTIPLES, s * _EDGE)[:, None]
+    outside = np.zeros((len(_MULTIPLES), _DRAWS), np.uint8)
+    for rows in chunks(n, _CACHED_ROWS):
+        sizes = basis.T[rows] @ effects
+        sizes -= errors[:n][rows]
+        outside += (np.abs(sizes, out=sizes) > edges).view(np.uint8).sum(axis=1, dtype=np.uint8)
     return {
         k: np.bincount(counts, minlength=n + 2)[::-1].cumsum()[::-1] / _DRAWS
-        for k, counts in outside.items()
+        for k, counts in zip(_MULTIPLES, outside, strict=True)
     }
 
 

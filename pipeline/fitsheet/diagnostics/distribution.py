@@ -1,5 +1,6 @@
 """Whether the residuals are normal, and equally scattered."""
 
+import inspect
 import math
 
 import numpy as np
@@ -13,6 +14,8 @@ from fitsheet.results.model import Finding
 
 _FEWEST_DF = 3
 _SHAPIRO_MOST = 5000  # Royston's approximation holds up to here.
+# SciPy's wrapper, for axes and missing values, takes twenty times as long as the test.
+_SHAPIRO = inspect.unwrap(stats.shapiro)
 _TRIVIAL_SKEW, _TRIVIAL_KURTOSIS = 0.5, 1.0
 _TRIVIAL_SPREAD = 0.3  # The coefficient of variation of the modelled variance.
 
@@ -39,7 +42,7 @@ def normality(fit: Linearised) -> Finding:
     skew = float(squares @ centred / n / variance**1.5)
     kurtosis = float(squares @ squares / n / variance**2 - 3)
     if n <= _SHAPIRO_MOST:
-        statistic, p = map(float, stats.shapiro(fit.scaled))
+        statistic, p = map(float, _SHAPIRO(fit.scaled))
         figures = f"Shapiro–Wilk W = {near_one(statistic)}, {p_clause(p)}"
     else:
         statistic = n * (skew**2 / 6 + kurtosis**2 / 24)

@@ -49,7 +49,7 @@ def replication(fit: Linearised) -> Replication | None:
     fitted = fit.observations.fitted
     level, effect = (
         float(np.linalg.norm(values * roots / fit.s))
-        for values in (fitted, fitted - np.average(fitted, weights=fit.weights))
+        for values in (fitted, fitted - fitted @ fit.weights / fit.weights.sum())
     )
     small = math.sqrt(misfit) <= min(_OF_RESPONSE * level, _OF_EFFECT * effect)
     consecutive = np.count_nonzero(np.diff(settings)) - (count - 1) <= df_pure / 2

@@ -22,7 +22,7 @@ _LONE_ODDS, _UNCHECKED_ODDS = 9, 1000  # h/(1 − h): a point's say in its own f
 def outliers(fit: Linearised) -> Finding:
     """Test the largest externally studentised residual, with Bonferroni's correction."""
     rows = fit.observations
-    sizes = np.nan_to_num(np.abs(rows.studentised))
+    sizes = np.fmax(np.abs(rows.studentised), 0)
     if fit.df < 2 or not sizes.any():
         return not_assessed(
             "outliers", "Too little scatter is left to judge a point by the others."
@@ -61,6 +61,8 @@ def lone_support(fit: Linearised) -> Finding | None:
     usual = base + (1 - base) * special.betainccinv(slopes / 2, fit.df / 2, ALPHA / frame.n)
     least = np.clip(usual / max(1 - usual, 1e-300), _LONE_ODDS, _UNCHECKED_ODDS)
     suspects = np.flatnonzero(rows.leverage > least / (1 + least))
+    if not len(suspects):
+        return None
     alone = []
     for row in suspects[~_has_own_level(frame, suspects)].tolist():
         odds = rows.leverage[row] / max(1 - rows.leverage[row], 1e-300)
@@ -83,7 +85,7 @@ def lone_support(fit: Linearised) -> Finding | None:
 def _has_own_level(frame: Frame, rows: Integers) -> Mask:
     """A level with a single row has leverage 1, but sets no slope."""
     own = np.zeros(len(rows), bool)
-    for term in frame.model.formula.terms if len(rows) else ():
+    for term in frame.model.formula.terms:
         used = [frame.predictors[name] for name in columns_of(*term)]
         if all(column.levels for column in used):
             cells = np.array([column.values for column in used])
@@ -115,7 +117,7 @@ def influence(fit: Fit) -> Finding:
     rows = fit.observations
     if rows is None or fit.df < 2 or np.isnan(rows.cooks_d).all():
         return not_assessed("influence", "Too little scatter is left to measure a point’s pull.")
-    distances = np.nan_to_num(rows.cooks_d)
+    distances = np.fmax(rows.cooks_d, 0)
     worst = int(distances.argmax())
     largest = float(distances[worst])
     large = np.flatnonzero(distances > _LARGE_COOKS)

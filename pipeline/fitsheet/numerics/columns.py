@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Column:
             return self.digits
         ratio = self.scale / scale
         exponent = ratio.numerator.bit_length() - ratio.denominator.bit_length()
-        near_one = wide.from_fractions(ratio / Fraction(2) ** exponent)
+        near_one = wide.from_fractions(ratio / _power(2, exponent))
         return _shifted(wide.multiply(self.digits, near_one), exponent)
 
 
@@ -43,6 +44,11 @@ class Matrix:
     digits: Wide
     scales: tuple[Fraction, ...]
     sources: tuple[Sources, ...]
+
+
+@lru_cache(maxsize=1024)
+def _power(base: int, exponent: int) -> Fraction:
+    return Fraction(base) ** exponent
 
 
 def _shifted(digits: Wide, exponent: int) -> Wide:
@@ -60,7 +66,7 @@ def _column(digits: Wide, scale: Fraction, sources: Sources) -> Column:
     exponent = math.frexp(largest(digits.high))[1]
     if digits.low is not None and not digits.low.any():
         digits = Wide(digits.high)
-    return Column(_shifted(digits, -exponent), scale * Fraction(2) ** exponent, sources)
+    return Column(_shifted(digits, -exponent), scale * _power(2, exponent), sources)
 
 
 def as_they_are(values: Floats) -> Column:
@@ -96,7 +102,7 @@ def from_floats(values: Floats) -> Column:
             return _column(Wide(values), Fraction(1), {} if exact else {object(): 1})
     # A spreadsheet writes a computed value to 15 digits, so one that long was probably rounded.
     rounded = places > 0 and size * 10.0**places >= 1e14
-    return _column(Wide(whole), Fraction(10) ** -places, {object(): 1} if rounded else {})
+    return _column(Wide(whole), _power(10, -places), {object(): 1} if rounded else {})
 
 
 def _combined(a: Sources, b: Sources, sign: int) -> Sources:

@@ -37,13 +37,17 @@ FLOATS: Arithmetic = {
 
 
 class Program:
-    """Gives an expression's value, then its derivative by each of `varied`."""
+    """Gives an expression's value, then its derivative by each of `varied`.
 
-    def __init__(self, node: Node, varied: Sequence[str] = ()) -> None:
+    The parts that are `given` are read from the values, as columns are.
+    """
+
+    def __init__(self, node: Node, varied: Sequence[str] = (), given: Sequence[Node] = ()) -> None:
+        self._given = given
         self._steps: dict[tuple[str, Any, int], int] = {}  # Operation and operands -> its place.
         self._outputs = [self._place(n) for n in (node, *(derivative(node, v) for v in varied))]
 
-    def __call__(self, values: Mapping[str, Any], arithmetic: Arithmetic = FLOATS) -> list[Any]:
+    def __call__(self, values: Mapping[Any, Any], arithmetic: Arithmetic = FLOATS) -> list[Any]:
         """Arrays broadcast. What is undefined comes out as NaN or infinity."""
         done: list[Any] = []
         with np.errstate(all="ignore"):
@@ -60,6 +64,8 @@ class Program:
         return self._steps.setdefault((operation, a, b), len(self._steps))
 
     def _place(self, node: Node) -> int:
+        if node in self._given:
+            return self._step("name", node)
         if isinstance(node, Name):
             return self._step("name", node.column)
         if isinstance(node, Number):
@@ -77,6 +83,6 @@ class Program:
 
 
 @lru_cache(maxsize=256)
-def program_of(node: Node, varied: tuple[str, ...] = ()) -> Program:
+def program_of(node: Node, varied: tuple[str, ...] = (), given: tuple[Node, ...] = ()) -> Program:
     """Groups and files share their model, so it is differentiated once."""
-    return Program(node, varied)
+    return Program(node, varied, given)

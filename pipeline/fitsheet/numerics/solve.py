@@ -35,7 +35,7 @@ class Solution:
     def __init__(self, matrix: Matrix, response: Column, root_weights: Wide | None = None) -> None:
         self._matrix, self._response = matrix, response
         size, n = matrix.digits.high.shape
-        blocks = [matrix.digits, response.digits.part(None), Wide(np.broadcast_to(1.0, (1, n)))]
+        blocks = [matrix.digits, response.digits.part(None), Wide(np.ones((1, n)))]
         gram = exact_gram(blocks, root_weights)
         self._sources = [*matrix.sources, response.sources]
         self._y = size
@@ -84,7 +84,7 @@ class Solution:
             for k, j in enumerate(self.kept)
         ]
 
-    @property
+    @cached_property
     def residual_ss(self) -> Fraction:
         return self._squares(0 if self.perfect else self._fit.unexplained)
 
@@ -176,7 +176,7 @@ class Solution:
         row = self._row(Fraction(-1))
         residuals = np.empty(len(y.high))
         for rows in wide.chunks(len(residuals), 4 * wide.CHUNK):
-            both = _stacked(x.part(np.s_[:, rows]), y.part(np.s_[None, rows]))
+            both = wide.stacked(x.part(np.s_[:, rows]), y.part(np.s_[None, rows]))
             residuals[rows] = -wide.matmul(row, both, precise=True)[0]
         return residuals
 
@@ -231,10 +231,3 @@ def _near_unit_diagonal(gram: Gram, bits: int) -> tuple[list[list[int]], list[in
         for row, a in zip(gram.sums, halves, strict=True)
     ]
     return sums, [e + half for e, half in zip(gram.exponents, halves, strict=True)]
-
-
-def _stacked(*blocks: Wide) -> Wide:
-    high = np.concatenate([block.high for block in blocks])
-    if all(block.low is None for block in blocks):
-        return Wide(high)
-    return Wide(high, np.concatenate([b.high * 0 if b.low is None else b.low for b in blocks]))

@@ -31,27 +31,48 @@ def chunks(n: int, size: int = CHUNK) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n, size))
 
 
-def as_float(value: Fraction) -> float:
-    """Round once, to infinity if the value is beyond a float."""
+def stacked(*blocks: Wide) -> Wide:
+    high = np.concatenate([block.high for block in blocks])
+    if all(block.low is None for block in blocks):
+        return Wide(high)
+    return Wide(high, np.concatenate([b.high * 0 if b.low is None else b.low for b in blocks]))
+
+
+def quotient(top: int, bottom: int) -> float:
+    """Round once, to infinity if the value is beyond a float. `bottom` is positive."""
     try:
-        return float(value)
+        return top / bottom
     except OverflowError:
-        return math.inf if value > 0 else -math.inf
+        return math.inf if top > 0 else -math.inf
+
+
+def as_float(*factors: Fraction | int, over: tuple[Fraction | int, ...] = ()) -> float:
+    """Round a product over positive divisors, without the cost of reducing it to lowest terms."""
+    top = bottom = 1
+    for factor in factors:
+        top, bottom = top * factor.numerator, bottom * factor.denominator
+    for divisor in over:
+        top, bottom = top * divisor.denominator, bottom * divisor.numerator
+    return quotient(top, bottom)
 
 
 def root(value: Fraction) -> float:
     """Return a square root that is in range even where its square is not."""
     product = (value.numerator * value.denominator) << 256
-    return as_float(Fraction(math.isqrt(product), value.denominator << 128))
+    return quotient(math.isqrt(product), value.denominator << 128)
 
 
 def from_fractions(*values: Fraction) -> Wide:
     high = [as_float(value) for value in values]
-    low = [
-        float(value - Fraction(rounded)) if math.isfinite(rounded) else 0.0
-        for value, rounded in zip(values, high, strict=True)
-    ]
+    low = [_beyond(value, rounded) for value, rounded in zip(values, high, strict=True)]
     return Wide(np.array(high), np.array(low) if any(low) else None)
+
+
+def _beyond(value: Fraction, rounded: float) -> float:
+    if not math.isfinite(rounded):
+        return 0.0
+    top, bottom = rounded.as_integer_ratio()
+    return (value.numerator * bottom - top * value.denominator) / (value.denominator * bottom)
 
 
 def _normalised(large: Floats, small: Floats) -> Wide:

@@ -1,9 +1,8 @@
 """What the load stage hands on: the needed cells of the chosen rows, and how they were found."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 from fitsheet.arrays import Floats, Integers
 from fitsheet.config.conditions import level_key, spellings_of
@@ -51,7 +50,7 @@ class Variable:
 
     def text(self, row: int) -> str:
         """Spell one row's value, or return "" if it has none."""
-        if np.isnan(value := self.values[row]):
+        if math.isnan(value := self.values[row]):
             return ""
         return short(value, 10) if self.levels is None else self.levels[int(value)]
 

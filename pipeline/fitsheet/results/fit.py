@@ -111,7 +111,8 @@ class Fit(Protocol):
 def covariance_of(fit: Fit) -> Floats:
     """Return the coefficients' covariance matrix, with NaN where it is unknown."""
     with np.errstate(all="ignore"):
-        covariance = fit.loadings.T @ fit.loadings
+        loadings = fit.loadings
+        covariance = loadings.T @ loadings
         errors = np.sqrt(covariance.diagonal())
         # What is only rounding would differ from one processor to the next.
         return np.where(np.abs(covariance) < 1e-13 * np.outer(errors, errors), 0.0, covariance)

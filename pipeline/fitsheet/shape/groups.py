@@ -23,6 +23,7 @@ def selections(dataset: Dataset, study: Study) -> Iterator[list[Selection]]:
         n: bind(spec, study, header) for n, spec in study.models.items() if n not in dataset.unbound
     }
     reasons = {row.line: row for row in dataset.excluded}
+    excluded = np.array(list(reasons))
     keys = tuple(map(header.resolve, typed))
     groups = split(dataset.table, keys)
     named = header.matches(naming_column(study) or "")
@@ -35,7 +36,7 @@ def selections(dataset: Dataset, study: Study) -> Iterator[list[Selection]]:
     ):
         units = _units_of(dataset.table, group_key(levels))
         table = (groups.get(levels) or dataset.table.take(np.arange(0))).in_units(units)
-        unwanted = np.isin(table.lines, list(reasons))
+        unwanted = np.isin(table.lines, excluded) if reasons else np.zeros(len(table.lines), bool)
         timed = {name: _with_one_clock(table, model) for name, model in models.items()}
         own = {
             key: by_group[levels].in_units(units)

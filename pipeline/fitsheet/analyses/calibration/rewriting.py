@@ -55,6 +55,8 @@ def less_blank(selection: Selection, blank: float) -> Selection:
 
 
 def without_lines(selection: Selection, lines: list[int]) -> Selection:
+    if not lines:
+        return selection
     kept = np.flatnonzero(~np.isin(selection.rows.lines, lines))
     return replace(selection, rows=selection.rows.take(kept))
 

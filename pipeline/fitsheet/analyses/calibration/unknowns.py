@@ -65,8 +65,9 @@ def estimate_unknowns(
         for (x, low, high), flags in zip(figures[[0, 2, 3]].T.tolist(), flagged, strict=True)
     ]
     flagged = with_repeats(samples, with_conflicts(samples, flagged, allowed))
+    means, by_sample, alone = y.tolist(), figures.T.tolist(), singles.tolist()
     unknowns = tuple(
-        _unknown(sample, y[k], figures[:, k], flagged[k], singles[spans[k]], each[k], bounds)
+        _unknown(sample, means[k], by_sample[k], flagged[k], alone[spans[k]], each[k], bounds)
         for k, sample in enumerate(samples)
     )
     names = [sample.name for sample in samples]
@@ -75,22 +76,17 @@ def estimate_unknowns(
 
 def _figures(fit: Fit, curve: Curve, y: Floats, u: Floats, own: Floats) -> Floats:
     """Return rows of estimates, standard errors, and Wald's and Fieller's limits."""
-
-    def spread(at: Floats) -> Floats:
-        return np.asarray(np.hypot(own, curve.mean_error(at)))
-
-    error = spread(u) / np.abs(curve.gradient(u))
+    error = np.hypot(own, curve.mean_error(u)) / np.abs(curve.gradient(u))
     # On a log scale the interval is set there and carried back, which keeps it above zero.
     wald = [curve.scale.to_x(u + side * fit.critical * error) for side in (-1, 1)]
-    fieller, slope = [], curve.gradient(np.array([curve.centre]))[0]
-    for side in (-1, 1):
-        limit = u
-        for _ in range(_ITERATIONS):
-            shift = side * math.copysign(fit.critical, slope) * spread(limit)
-            limit, before = curve.invert(y + shift), limit
-            if not (moving := np.abs(limit - before) > 1e-12 * (np.abs(limit) + error)).any():
-                break
-        fieller.append(curve.scale.to_x(np.where(moving, np.nan, limit)))
+    slope = curve.gradient(np.array([curve.centre]))[0]
+    sides, limits = np.array([[-1], [1]]) * math.copysign(fit.critical, slope), np.array([u, u])
+    for _ in range(_ITERATIONS):
+        reached = y + sides * np.hypot(own, curve.mean_error(limits.ravel()).reshape(2, -1))
+        limits, before = curve.invert(reached.ravel()).reshape(2, -1), limits
+        if not (moving := np.abs(limits - before) > 1e-12 * (np.abs(limits) + error)).any():
+            break
+    fieller = map(curve.scale.to_x, np.where(moving, np.nan, limits))
     return np.array([curve.scale.to_x(u), error * curve.scale.stretch(u), *wald, *fieller])
 
 
@@ -109,13 +105,13 @@ def _disagree(ratios: Floats, rsd: Floats, counts: Integers, df: int) -> Mask:
 def _unknown(
     sample: Sample,
     response: float,
-    figures: Floats,
+    figures: list[float],
     flags: list[Flag],
-    singles: Floats,
+    singles: list[float],
     each: list[list[Flag]],
     bounds: Bounds,
 ) -> Unknown:
-    estimate, std_error, ci_low, ci_high, low, high = map(known, figures * sample.dilution)
+    estimate, std_error, ci_low, ci_high, low, high = [known(x * sample.dilution) for x in figures]
     return Unknown(
         name=sample.name,
         readings=len(sample.responses),
@@ -137,6 +133,6 @@ def _unknown(
                 estimate=known(x * sample.dilution),
                 flags=tuple(flag.text for flag in own),
             )
-            for line, x, own in zip(sample.lines, singles.tolist(), each, strict=True)
+            for line, x, own in zip(sample.lines, singles, each, strict=True)
         ),
     )

@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 
 def f_test(fit: "LinearFit", name: str, label: str, ss: Fraction, df: int) -> TermTest:
     """`ss` is in the units of the solution."""
-    s_r = fit.solution.residual_ss
-    f = as_float(ss * fit.df / (s_r * df)) if s_r and df else math.nan
+    s_r, unit = fit.solution.residual_ss, fit.frame.response.scale
+    f = as_float(ss, fit.df, over=(s_r, df)) if s_r and df else math.nan
     return TermTest(
         term=name,
         label=label,
         df=df,
-        ss=known(as_float(ss * fit.frame.response.scale**2)),
+        ss=known(as_float(ss, unit, unit)),
         statistic=known(f),
         p_value=known(special.fdtrc(df, fit.df, f)),
     )

@@ -92,7 +92,7 @@ def _coefficients(
         strict=True,
     ):
         scale = design.matrix.scales[j]
-        estimate = as_float(value * design.response.scale / scale)
+        estimate = as_float(value, design.response.scale, over=(scale,))
         error = math.nan if variance is None else root(variance * spread / scale**2) * robust[j]
         statistic = estimate / error if error > 0 else math.nan
         coefficients.append(
@@ -115,33 +115,35 @@ def _coefficients(
 
 def _statistics(design: Design, solution: Solution, df: int, s: float, press: float) -> Statistics:
     """`press` comes in units of s². AIC and BIC count the variance as a parameter, as R does."""
-    n, p = design.n, len(solution.kept)
+    n, p, unit = design.n, len(solution.kept), design.response.scale
     s_r, s_t = solution.residual_ss, solution.total_ss(centred=design.intercept)
-    about_mean = solution.total_ss(centred=True)
     explained = solution.explained_ss(centred=design.intercept)
-    unexplained = s_r / s_t if s_t and df else None
+    defined = bool(s_t and df)
     df_model = p - design.intercept
-    f = as_float(explained * df / (s_r * df_model)) if s_r and df_model else math.nan
+    f = as_float(explained, df, over=(s_r, df_model)) if s_r and df_model else math.nan
     log_likelihood = math.nan
     log_weights = 0 if design.root_weights is None else np.log(design.root_weights.high).sum()
     if s > 0:
         log_likelihood = log_weights - n * (math.log(s) + (math.log(2 * math.pi * df / n) + 1) / 2)
-    chi2, counted = as_float(s_r * design.response.scale**2), p + (not design.model.absolute)
+    chi2, counted = as_float(s_r, unit, unit), p + (not design.model.absolute)
     if design.model.absolute:
         log_likelihood = log_weights - (n * math.log(2 * math.pi) + chi2) / 2
     aic, spare = 2 * counted - 2 * log_likelihood, n - counted - 1
-    r2 = math.nan if unexplained is None else as_float(explained / s_t)
+    r2 = as_float(explained, over=(s_t,)) if defined else math.nan
     falling = design.sole_predictor and df_model == 1 and solution.coefficients[-1] < 0
-    centred_r2 = as_float(1 - s_r / about_mean) if about_mean and df else math.nan
+    centred_r2 = r2
+    if not design.intercept:
+        about_mean = solution.total_ss(centred=True)
+        centred_r2 = as_float(1 - s_r / about_mean) if about_mean and df else math.nan
     values = {
         "s_yx": s,
         "r": math.sqrt(max(r2, 0)) * (-1 if falling else 1),
         "r2": r2,
-        "r2_centred": r2 if design.intercept else centred_r2,
-        "adj_r2": math.nan if unexplained is None else r2 - as_float(unexplained * df_model / df),
-        "predicted_r2": math.nan if unexplained is None else 1 - press * float(unexplained) / df,
+        "r2_centred": centred_r2,
+        "adj_r2": r2 - as_float(s_r, df_model, over=(s_t, df)) if defined else math.nan,
+        "predicted_r2": 1 - press * as_float(s_r, over=(s_t,)) / df if defined else math.nan,
         "s_r": chi2,
-        "s_t": as_float(s_t * design.response.scale**2),
+        "s_t": as_float(s_t, unit, unit),
         "f": f,
         "f_p_value": special.fdtrc(df_model, df, f),
         "log_likelihood": log_likelihood,

@@ -18,7 +18,7 @@ def inflation_factors(
     A VIF is the column's variance over what it would be with no other predictor.
     """
     vifs = [
-        as_float(variance * solution.centred_ss(j)) if design.intercept and j else None
+        as_float(variance, solution.centred_ss(j)) if design.intercept and j else None
         for j, variance in zip(solution.kept, solution.variances, strict=True)
     ]
     uses = [frozenset(columns_of(*term.factors)) for term in design.terms]
