@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from fitsheet.diagnostics.confirmation import as_finding
+from fitsheet.diagnostics.threshold import not_assessed
 from fitsheet.notation import count, lines
 from fitsheet.results.data import LeftOut, Reading
 from fitsheet.results.design import Frame
-from fitsheet.results.model import CrossCheck, Finding, Status
+from fitsheet.results.model import Finding
 from fitsheet.seams import Analysis, Case, Contribution
 
-_STATUS: dict[str, Status] = {"agrees": "pass", "disagrees": "fail", "inconclusive": "warn"}
 _SHOWN = 4  # Doubts that are spelt out.
 
 
@@ -52,18 +53,14 @@ def _rows_used(
     return Finding("rows", "warn", " ".join([message, *doubts]), lines=tuple(named))
 
 
-def _cross_checked(result: CrossCheck, *, has_estimates: bool) -> Finding:
-    return Finding(
-        "cross_check", _STATUS[result.status] if has_estimates else "not_assessed", result.detail
-    )
-
-
 def _run(case: Case) -> Contribution:
     chosen = case.selection
     rows = _rows_used(
         case.fit.frame, chosen.excluded, chosen.reading, len(chosen.with_excluded.lines)
     )
-    checked = _cross_checked(case.result.cross_check, has_estimates=bool(case.fit.coefficients))
+    checked = as_finding("cross_check", case.result.cross_check)
+    if not case.fit.coefficients:
+        checked = not_assessed(checked.code, checked.message)
     return Contribution(findings=[rows, checked])
 
 

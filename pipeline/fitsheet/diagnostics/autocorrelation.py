@@ -54,10 +54,10 @@ def _order_means_nothing(frame: Frame) -> str:
 
 
 def _is_sorted(column: Variable) -> bool:
-    steps = column.values[1:] - column.values[:-1]
+    before, after = column.values[:-1], column.values[1:]
     if column.levels:
-        return bool(np.count_nonzero(steps) == len(column.levels) - 1)
-    return bool(steps.min() >= 0 or steps.max() <= 0)
+        return bool(np.count_nonzero(after != before) == len(column.levels) - 1)
+    return bool((after >= before).all() or (after <= before).all())
 
 
 def _is_time(column: Variable) -> bool:

@@ -109,7 +109,19 @@ def _drifts(means: Floats) -> bool:
     return bool(means[1:] @ means[:-1] > 3 * (means @ means) / math.sqrt(len(means)))
 
 
+def _all_distinct(frame: Frame) -> bool:
+    """Equal rows give equal sums, and sorting those is far quicker than numbering the rows."""
+    sums = np.zeros(frame.n)
+    with np.errstate(all="ignore"):
+        for j, column in enumerate(frame.predictors.values()):
+            sums += column.values * math.cos(j)
+    sums.sort()
+    return bool((sums[1:] > sums[:-1]).all())
+
+
 def _settings(frame: Frame) -> Integers | None:
+    if _all_distinct(frame):
+        return None
     settings = np.zeros(frame.n, dtype=np.int64)
     for column in frame.predictors.values():
         codes, distinct = pd.factorize(column.values)

@@ -9,6 +9,8 @@ from scipy import special
 from fitsheet.arrays import Floats
 from fitsheet.diagnostics.threshold import ALPHA, not_assessed
 from fitsheet.notation import fixed, listing, p_clause
+from fitsheet.numerics.columns import largest
+from fitsheet.numerics.wide import chunks
 from fitsheet.results.fit import Linearised
 from fitsheet.results.model import Finding
 
@@ -86,22 +88,23 @@ def curvature(fit: Linearised) -> Finding:
 
 def squared_term(fit: Linearised) -> Bend | None:
     """Return the square that would improve the fit most, or None if the design holds them all."""
-    labels, squares = [], []
-    for label, along in fit.directions():
-        along = along - along.mean() * fit.frame.intercept
-        labels.append(label)
-        squares.append((along / (np.abs(along).max() or 1)) ** 2)
-    terms = np.array(squares)
-    terms *= np.sqrt(fit.weights)
-    before = np.einsum("ij,ij->i", terms, terms)
-    terms -= (terms @ fit.basis.T) @ fit.basis
+    directions, roots = fit.directions(), np.sqrt(fit.weights)
+    terms = np.empty((len(directions), fit.frame.n))
+    for term, (_, along) in zip(terms, directions, strict=True):
+        np.subtract(along, along.mean() * fit.frame.intercept, out=term)
+        term /= largest(term) or 1
+        term *= term
+        term *= roots
+    before, effects = np.einsum("ij,ij->i", terms, terms), terms @ fit.basis.T
+    for rows in chunks(fit.frame.n):
+        terms[:, rows] -= effects @ fit.basis[:, rows]
     sizes = np.einsum("ij,ij->i", terms, terms)
     if not (new := sizes > 1e-16 * before).any():
         return None
     slopes = np.where(new, terms @ fit.scaled, 0) / np.where(new, sizes, 1)
     best = int(np.round(np.where(new, slopes**2 * sizes / fit.df, -1), 9).argmax())
     rest = float(((fit.scaled - slopes[best] * terms[best]) ** 2).sum())
-    return Bend(labels[best], float(slopes[best] ** 2 * sizes[best]), rest, int(new.sum()))
+    return Bend(directions[best][0], float(slopes[best] ** 2 * sizes[best]), rest, int(new.sum()))
 
 
 def _is_straight(fit: Linearised) -> bool:
@@ -109,4 +112,6 @@ def _is_straight(fit: Linearised) -> bool:
 
 
 def _has_two_levels(values: Floats) -> bool:
+    if len(set(values[:50].tolist())) > 2:  # Which spares a long column four passes.
+        return False
     return bool(((values == values.min()) | (values == values.max())).all())

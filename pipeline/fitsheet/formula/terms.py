@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from fitsheet import limits
 from fitsheet.errors import FormulaError
@@ -25,18 +26,18 @@ from fitsheet.formula.tokens import check_outline
 Term = tuple[Node, ...]  # The product of its factors.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Formula:
     response: Node
     terms: tuple[Term, ...]  # In the order typed, main effects before interactions.
     intercept: bool
     mentioned: tuple[str, ...]  # Every column named on the right, even in a term that is removed.
 
-    @property
+    @cached_property
     def factors(self) -> tuple[Node, ...]:
         return tuple(dict.fromkeys(factor for term in self.terms for factor in term))
 
-    @property
+    @cached_property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(*self.factors)
 

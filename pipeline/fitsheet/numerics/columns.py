@@ -52,6 +52,8 @@ def _power(base: int, exponent: int) -> Fraction:
 
 
 def _shifted(digits: Wide, exponent: int) -> Wide:
+    if abs(exponent) < 1000:  # Then the factor is a float, and multiplying is ten times as fast.
+        return digits.times_power_of_two(2.0**exponent)
     low = None if digits.low is None else np.ldexp(digits.low, exponent)
     return Wide(np.ldexp(digits.high, exponent), low)
 
@@ -86,7 +88,8 @@ def from_floats(values: Floats) -> Column:
     for sample in (values[:64], values) if len(values) > 64 else (values,):
         while abs(places) < 300 and size * 10.0**places < 1e15:
             ten = 10.0 ** abs(places)
-            whole = np.rint(sample * ten if places >= 0 else sample / ten)
+            whole = sample * ten if places >= 0 else sample / ten
+            np.rint(whole, out=whole)
             back = whole / ten if places >= 0 else whole * ten
             if abs(places) <= _EXACT_TENS:
                 wrong = back != sample

@@ -4,17 +4,14 @@ import math
 
 import numpy as np
 
+from fitsheet.diagnostics.confirmation import EPSILON, Repeated, confirm_fit
 from fitsheet.families.linear.fit import LinearFit
-from fitsheet.families.matrix.agreement import (
-    EPSILON,
-    INCONCLUSIVE,
-    Compared,
-    agreement,
-    dropped_explained,
+from fitsheet.families.matrix.reference import (
+    Conditioned,
+    Reference,
     in_digits,
     too_ill_conditioned,
 )
-from fitsheet.families.matrix.reference import Conditioned, Reference
 from fitsheet.numerics.wide import as_float
 from fitsheet.results.model import CrossCheck
 
@@ -26,7 +23,7 @@ _OWN_HC3 = "The HC3 errors were summed by fitsheet from statsmodels’ fitted va
 @np.errstate(all="ignore")
 def check_linear(fit: LinearFit) -> CrossCheck:
     design, conditioned = fit.frame, Conditioned(fit)
-    if not EPSILON * conditioned.kappa <= INCONCLUSIVE:
+    if conditioned.hopeless:
         return too_ill_conditioned(_OLS)
     theirs = Reference(fit, conditioned)
     result, c, kappa = theirs.result, conditioned.spreads, conditioned.kappa
@@ -42,13 +39,13 @@ def check_linear(fit: LinearFit) -> CrossCheck:
     estimates = in_digits(fit, "estimate", unit)
     counted = np.maximum(np.abs(b) * (estimates != 0), c * scatter)
     compared = [
-        Compared("coefficients", estimates, b, c * doubt + EPSILON * np.abs(b), counted),
-        Compared("leverages", fit.observations.leverage, theirs.leverage, EPSILON * kappa),
+        Repeated("coefficients", estimates, b, counted, bound=c * doubt + EPSILON * np.abs(b)),
+        Repeated("leverages", fit.observations.leverage, theirs.leverage, bound=EPSILON * kappa),
     ]
     notes = [_REDUCED] * conditioned.long
     if fit.df:
         tolerance = doubt / math.sqrt(fit.df)
-        compared.append(Compared("residual SD", fit.s / unit, s, tolerance, scatter))
+        compared.append(Repeated("residual SD", fit.s / unit, s, scatter, bound=tolerance))
     if fit.df and None not in (coefficient.std_error for coefficient in fit.coefficients):
         if design.model.absolute:
             name, errors = "standard errors", c / unit
@@ -63,8 +60,8 @@ def check_linear(fit: LinearFit) -> CrossCheck:
             tolerances += np.fmin(np.sqrt(lost), lost / errors)
             notes += [_OWN_HC3] * conditioned.long
         ours = in_digits(fit, "std_error", unit)
-        compared.append(Compared(name, ours, errors, tolerances, errors * fit.has_scatter))
+        compared.append(Repeated(name, ours, errors, errors * fit.has_scatter, bound=tolerances))
     if fit.statistics["r2"] is not None and result.uncentered_tss > 0:
         tolerance = 4 * doubt / math.sqrt(result.uncentered_tss)
-        compared.append(Compared("r²", fit.statistics["r2"], result.rsquared, tolerance))
-    return agreement(_OLS, compared, dropped_explained(fit, theirs, kappa), notes)
+        compared.append(Repeated("r²", fit.statistics["r2"], result.rsquared, bound=tolerance))
+    return confirm_fit(_OLS, compared, theirs.dropped, notes)

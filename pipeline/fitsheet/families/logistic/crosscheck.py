@@ -4,18 +4,15 @@ import numpy as np
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
+from fitsheet.diagnostics.confirmation import EPSILON, Repeated, confirm_fit, inconclusive
 from fitsheet.families.logistic.fit import LogisticFit
 from fitsheet.families.logistic.keys import LogisticKeys
-from fitsheet.families.matrix.agreement import (
-    EPSILON,
-    INCONCLUSIVE,
-    Compared,
-    agreement,
-    dropped_explained,
+from fitsheet.families.matrix.reference import (
+    Conditioned,
+    Reference,
     in_digits,
     too_ill_conditioned,
 )
-from fitsheet.families.matrix.reference import Conditioned, Reference
 from fitsheet.results.model import CrossCheck
 
 _GLM = "statsmodels GLM"
@@ -30,14 +27,13 @@ _FIRTH = (
 def check_logistic(fit: LogisticFit) -> CrossCheck:
     """Firth's estimate is the ordinary one once half of each leverage is added to each side."""
     if fit.state is None:
-        detail = "There are no estimates to compare."
-        return CrossCheck(status="inconclusive", digits=0, method=_GLM, detail=detail)
+        return inconclusive(_GLM, "There are no estimates to compare.")
     conditioned, family, firth = (
         Conditioned(fit),
         Binomial(),
         fit.frame.model.spec.of(LogisticKeys).firth,
     )
-    if not EPSILON * conditioned.kappa <= INCONCLUSIVE:
+    if conditioned.hopeless:
         return too_ill_conditioned(_GLM)
     linear = Reference(fit, conditioned)
     events, trials, estimates = (
@@ -62,11 +58,9 @@ def check_logistic(fit: LogisticFit) -> CrossCheck:
     relative, size = _ITERATION + EPSILON * conditioned.kappa, np.maximum(np.abs(b), c)
     deviance = family.deviance(events / trials, result.mu, var_weights=trials)
     compared = [
-        Compared("coefficients", estimates, b, relative * size, size),
-        Compared("weights", fit.weights / trials, result.mu * (1 - result.mu), relative),
-        Compared("standard errors", in_digits(fit, "std_error"), errors, relative * c, c),
-        Compared("deviance", fit.statistics["deviance"], deviance, relative * trials.sum()),
+        Repeated("coefficients", estimates, b, size, bound=relative * size),
+        Repeated("weights", fit.weights / trials, result.mu * (1 - result.mu), bound=relative),
+        Repeated("standard errors", in_digits(fit, "std_error"), errors, c, bound=relative * c),
+        Repeated("deviance", fit.statistics["deviance"], deviance, bound=relative * trials.sum()),
     ]
-    return agreement(
-        _GLM, compared, dropped_explained(fit, linear, conditioned.kappa), [_FIRTH] * firth
-    )
+    return confirm_fit(_GLM, compared, linear.dropped, [_FIRTH] * firth)

@@ -11,7 +11,7 @@ def evaluated_at(design: Design) -> list[str | None]:
     for term in design.terms:
         own = set(term.factors)
         partners = {factor for other in interactions if other > own for factor in other - own}
-        ordered = [factor for factor in design.model.formula.factors if factor in partners]
+        ordered = sorted(partners, key=design.model.formula.factors.index)
         for j in term.columns if partners else ():
             places[j] = ", ".join(dict.fromkeys(_zero(design, factor) for factor in ordered))
     return places
@@ -19,9 +19,9 @@ def evaluated_at(design: Design) -> list[str | None]:
 
 def depends_on_origin(design: Design, term: DesignTerm) -> bool:
     """A term's type II test keeps its own higher powers, and so asks about the slope at zero."""
-    own = dict(map(as_power, term.factors))
     if len(design.terms) == len(design.predictors) == len(design.model.formula.factors):
         return False  # No variable has two forms.
+    own = dict(map(as_power, term.factors))
     for other in design.terms:
         theirs = dict(map(as_power, other.factors))
         raised = [base for base, power in own.items() if theirs.get(base, 0) > power > 0]

@@ -5,17 +5,33 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import blas, lapack
 from statsmodels.regression.linear_model import OLS
 
 from fitsheet.arrays import Floats
+from fitsheet.diagnostics.confirmation import EPSILON, INCONCLUSIVE, Repeated, inconclusive
 from fitsheet.families.matrix.fit import MatrixFit
-from fitsheet.numerics.wide import chunks
+from fitsheet.numerics.wide import as_float, chunks
+from fitsheet.results.model import CrossCheck
 
 _BLOCK_CELLS = 100_000  # About what stays in the cache.
-_WHOLE_CELLS = (
-    5_000_000  # Beyond this, statsmodels' copies of the design would set the peak memory.
-)
+_WHOLE_CELLS = 5_000_000  # Beyond this, statsmodels' copies would set the peak memory.
+_PANEL = 16  # Columns that LAPACK reflects at a time.
+
+
+def in_digits(fit: MatrixFit, field: str, unit: float = 1) -> Floats:
+    """Return a field of the reported coefficients, in the units of the matrix's digits."""
+    pairs = zip(fit.coefficients, fit.solution.kept, strict=True)
+    scales = fit.frame.matrix.scales
+    return np.array([getattr(c, field) / unit * as_float(scales[j]) for c, j in pairs])
+
+
+def too_ill_conditioned(method: str) -> CrossCheck:
+    return inconclusive(
+        method,
+        f"The design is too ill-conditioned for {method} to confirm the fit. "
+        "Centring the predictors, as in center(x), usually cures this.",
+    )
 
 
 class Conditioned:
@@ -36,13 +52,13 @@ class Conditioned:
         self._uncentre = np.eye(size)
         self._uncentre[0] -= self._means
         parts = [_triangle((self._centred(rows) * self.roots[rows]).T) for rows in self.blocks]
-        self._triangle = _triangle(np.concatenate(parts))
+        self._triangle = _triangle(np.concatenate(parts)) if parts[1:] else parts[0]
         self.norms = np.sqrt((self._triangle**2).sum(0) + self._means**2 * weights.sum())
 
     @cached_property
     def contrasts(self) -> Floats:
         """Each row gives one of the model's own coefficients from the recombined ones."""
-        return self._solve(self._uncentre.T, "T").T
+        return self._recombine(self._uncentre.copy())
 
     @cached_property
     def spreads(self) -> Floats:
@@ -54,15 +70,21 @@ class Conditioned:
         singular = not self._triangle.diagonal().all()
         return np.inf if singular else float(self.spreads @ self.norms)
 
+    @property
+    def hopeless(self) -> bool:
+        return not EPSILON * self.kappa <= INCONCLUSIVE
+
     def columns(self, rows: slice = np.s_[:]) -> Floats:
         """Return these rows of the recombined design, before weighting."""
-        return self._solve(self._centred(rows), "T").T
+        return self._recombine(self._centred(rows).T)
 
     def weighted(self, rows: slice = np.s_[:]) -> Floats:
-        return self.columns(rows) * self.roots[rows, None]
+        block = self.columns(rows)
+        block *= self.roots[rows, None]
+        return block
 
     def original(self, recombined: Floats) -> Floats:
-        return self._uncentre @ self._solve(recombined, "N")
+        return np.asarray(self._uncentre @ blas.dtrsv(self._triangle, recombined))
 
     def recombined(self, original: Floats) -> Floats:
         return np.asarray(self._triangle @ np.linalg.solve(self._uncentre, original))
@@ -77,8 +99,9 @@ class Conditioned:
         block -= self._means[:, None]
         return block
 
-    def _solve(self, right: Floats, trans: str) -> Floats:
-        return np.asarray(solve_triangular(self._triangle, right, trans, check_finite=False))
+    def _recombine(self, rows: Floats) -> Floats:
+        """Divide by the triangle, overwriting `rows`."""
+        return np.asarray(blas.dtrsm(1.0, self._triangle, rows, side=1, overwrite_b=True))
 
 
 class Reference:
@@ -99,11 +122,15 @@ class Reference:
         self._model = OLS(rows[:, size], rows[:, :size], hasconst=False)
         self._model.df_resid = max(fit.frame.n - size, 1)
         self.result = self._model.fit()
-        self.unexplained: list[tuple[float, float]] = []
+        self.dropped: list[Repeated] = []  # statsmodels must also find each of these explained.
         if len(dropped):
             left = OLS(rows[:, size + 1 :], rows[:, :size], hasconst=False).fit().resid
             lengths = np.linalg.norm(left.reshape(len(rows), -1), axis=0)
-            self.unexplained = list(zip(lengths, np.linalg.norm(dropped, axis=1), strict=True))
+            bounds = EPSILON * (1 + design.kappa) * np.linalg.norm(dropped, axis=1)
+            self.dropped = [
+                Repeated(f"the dropped term {fit.frame.labels[j]}", 0, length, bound=bound)
+                for j, length, bound in zip(fit.solution.dependencies, lengths, bounds, strict=True)
+            ]
 
     @cached_property
     def leverage(self) -> Floats:
@@ -130,9 +157,11 @@ class Reference:
 
     def _reduced(self, targets: Floats) -> Iterator[Floats]:
         for rows in self._design.blocks:
-            whole = np.hstack([self._design.weighted(rows), targets[:, rows].T])
+            whole = np.concatenate([self._design.weighted(rows).T, targets[:, rows]]).T
             yield _triangle(whole) if self._design.long else whole
 
 
 def _triangle(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    """Return R of the QR factors, overwriting the matrix."""
+    reflected = lapack.dgeqrt(min(_PANEL, *matrix.shape), matrix, overwrite_a=True)[0]
+    return np.triu(np.asarray(reflected)[: matrix.shape[1]])

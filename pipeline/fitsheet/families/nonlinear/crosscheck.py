@@ -12,7 +12,7 @@ import numpy as np
 from statsmodels.regression.linear_model import OLS
 
 from fitsheet.arrays import Floats
-from fitsheet.families.matrix.agreement import EPSILON, Compared, agreement
+from fitsheet.diagnostics.confirmation import EPSILON, Repeated, confirm_fit, inconclusive
 from fitsheet.families.nonlinear.fit import NonlinearFit
 from fitsheet.families.nonlinear.unsolved import Unsolved
 from fitsheet.formula.syntax import Call, Name, Node, Number, Operation, Sum
@@ -56,13 +56,11 @@ def _linearised(fit: NonlinearFit) -> tuple[Floats, Floats]:
 @np.errstate(all="ignore")
 def check_nonlinear(fit: NonlinearFit | Unsolved) -> CrossCheck:
     if isinstance(fit, Unsolved):
-        detail = "There are no estimates to confirm."
-        return CrossCheck(status="inconclusive", digits=0, method=_OLS, detail=detail)
+        return inconclusive(_OLS, "There are no estimates to confirm.")
     residuals, jacobian = _linearised(fit)
     norms = np.linalg.norm(jacobian, axis=1)
     if not (np.isfinite(norms) & (norms > 0)).all():
-        detail = "The curve has no derivative here by which to confirm the fit."
-        return CrossCheck(status="inconclusive", digits=0, method=_OLS, detail=detail)
+        return inconclusive(_OLS, "The curve has no derivative here by which to confirm the fit.")
     theirs = OLS(residuals, jacobian.T / norms).fit()
     spreads = np.sqrt(theirs.normalized_cov_params.diagonal()) / norms
     kappa, theta = float(theirs.condition_number), fit.theta[fit.free]
@@ -71,7 +69,7 @@ def check_nonlinear(fit: NonlinearFit | Unsolved) -> CrossCheck:
     s = math.sqrt(theirs.ssr / fit.df) if fit.df else 0
     sizes = np.maximum(np.abs(theta), spreads * s)
     compared = [
-        Compared("parameters", theta, theta + theirs.params / norms, spreads * doubt, sizes)
+        Repeated("parameters", theta, theta + theirs.params / norms, sizes, bound=spreads * doubt)
     ]
     notes = [_NOTE]
     errors = [c.std_error for c in fit.coefficients if not c.held]
@@ -79,7 +77,7 @@ def check_nonlinear(fit: NonlinearFit | Unsolved) -> CrossCheck:
         slack = doubt / math.sqrt(fit.df)
         resolved = fit.has_scatter and slack < _RESOLVED * s
         notes += [_FINE] * (fit.has_scatter and not resolved)
-        compared.append(Compared("residual SD", fit.s, s, slack, s * resolved))
+        compared.append(Repeated("residual SD", fit.s, s, s * resolved, bound=slack))
         expected, tolerance = spreads * fit.s, spreads * fit.s * EPSILON * kappa
         if fit.frame.model.absolute:
             expected, tolerance = spreads, spreads * EPSILON * kappa
@@ -87,5 +85,7 @@ def check_nonlinear(fit: NonlinearFit | Unsolved) -> CrossCheck:
             expected = theirs.HC3_se / norms
             tolerance = 2 * spreads * doubt / (1 - fit.observations.leverage.max()) ** 2
         counted = expected * fit.has_scatter
-        compared.append(Compared("standard errors", np.array(errors), expected, tolerance, counted))
-    return agreement(_OLS, compared, [], notes)
+        compared.append(
+            Repeated("standard errors", np.array(errors), expected, counted, bound=tolerance)
+        )
+    return confirm_fit(_OLS, compared, [], notes)
