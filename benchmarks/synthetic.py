@@ -15,6 +15,32 @@ def calibration():
     return pd.DataFrame({"conc": conc.round(3), "area": area.round(2)}).sort_values("conc")
 
 
+def groups(number):
+    return pd.concat(calibration().assign(g=f"G{k}") for k in range(number))
+
+
+def elements_run(elements=20, samples=40):
+    """Eight standards and the samples, with a row for each element. Scatter is 1% of the signal."""
+    conc = np.append([0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10], np.full(samples, np.nan))
+    known = np.isfinite(conc)
+    labels = [f"Std {k + 1}" if k < 8 else f"Well {k - 7}" for k in range(len(conc))]
+    rows = pd.DataFrame({"Label": labels, "Type": np.where(known, "Std", "Sample"), "conc": conc})
+
+    def element(name):
+        true = np.where(known, conc, 10 ** RANDOM.uniform(-1, 0.9, len(conc)))
+        area = RANDOM.uniform(1e3, 1e5) * true * RANDOM.normal(1, 0.01, len(conc))
+        return rows.assign(Element=name, area=area.round(1))
+
+    return pd.concat(element(f"E{k + 1:02}") for k in range(elements))
+
+
+RUN_DATASET = {"where": {"Type": "Std"}, "group_by": ["Element"]}
+RUN_MODEL = {
+    "weights": "1/conc^2",
+    "calibration": {"samples": {"where": {"Type": "Sample"}, "name": "Label"}},
+}
+
+
 def regression(rows, predictors):
     x = RANDOM.normal(0, 10, (rows, predictors)) + RANDOM.uniform(-50, 50, predictors)
     table = pd.DataFrame(x).add_prefix("x")

@@ -33,7 +33,7 @@ def table_pdf(columns, css=""):
     markup = template("parts.html").module.table(PageTable("", columns), True)
     page = f'<html lang="en"><title>Table</title><body>{markup}'
     created = datetime(2020, 1, 1, tzinfo=UTC)
-    return write_pdf(page, paper="A4", extra_css=css, created=created, figures={})
+    return write_pdf(page, paper="A4", look=Look(stylesheet=css), created=created, figures={})
 
 
 def edges(pdf):

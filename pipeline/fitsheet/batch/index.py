@@ -60,7 +60,7 @@ def make_index(run: Listing) -> Outcome:
             files["pdf"] = write_pdf(
                 fill("cover.html", run.look, for_pdf=True, table=table, trends=shown, **values),
                 paper=run.spec.paper,
-                extra_css=run.look.stylesheet,
+                look=run.look,
                 created=run.created,
                 figures={name: drawing for group in shown.values() for name, drawing in group},
             )

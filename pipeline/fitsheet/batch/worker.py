@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-JOBS_PER_WORKER = 500  # Then it is replaced, since each PDF leaves about 0.14 MB behind.
+JOBS_PER_WORKER = 500  # Then it is replaced, since a PDF in a lab's own look leaks about 0.1 MB.
 _YOUNG_OBJECTS = 200_000  # Collecting cycles more often costs a fifth of a report's time.
 _BLAS_THREADS = (
     "OPENBLAS_NUM_THREADS",

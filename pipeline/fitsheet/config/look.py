@@ -19,6 +19,11 @@ class Look:
     template: str = ""
     stylesheet: str = ""
 
+    @property
+    def altered(self) -> bool:
+        """Whether the pages may hold markup or styles that are not ours."""
+        return bool(self.template or self.stylesheet)
+
 
 def read_look(spec: ReportSpec, folder: Path) -> Look:
     logo, texts = "", ["", ""]

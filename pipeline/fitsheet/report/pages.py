@@ -6,13 +6,21 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import ChoiceLoader, DictLoader, PackageLoader, StrictUndefined, Template, TemplateError
+from jinja2 import (
+    ChoiceLoader,
+    DictLoader,
+    Environment,
+    PackageLoader,
+    StrictUndefined,
+    Template,
+    TemplateError,
+)
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from fitsheet.config.look import Look
 from fitsheet.errors import RenderError
-from fitsheet.report.tables import STATUS_WORDS, pasteable, symbols, words_of
+from fitsheet.report.tables import STATUS_WORDS, Cell, pasteable, symbols, words_of
 from fitsheet.typesetting.glyphs import legible, without_private
 
 RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -27,10 +35,10 @@ def asset(name: str) -> Markup:
 
 
 @lru_cache(maxsize=8)
-def _environment(override: str) -> SandboxedEnvironment:
+def _environment(override: str) -> Environment:
     """The sandbox keeps a lab's own template from running code."""
     own = DictLoader({"report.html": override} if override else {})
-    environment = SandboxedEnvironment(
+    environment = (SandboxedEnvironment if override else Environment)(
         loader=ChoiceLoader([own, PackageLoader("fitsheet.templates", ".")]),
         autoescape=True,
         undefined=StrictUndefined,
@@ -39,6 +47,7 @@ def _environment(override: str) -> SandboxedEnvironment:
         auto_reload=False,
     )
     environment.filters |= {
+        "attributes": Cell.attributes,
         "symbols": symbols,
         "words_of": words_of,
         "pasteable": pasteable,

@@ -8,8 +8,10 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from fitsheet.config.look import Look
 from fitsheet.errors import RenderError
 from fitsheet.report.boxes import add_figures, refit_tables
+from fitsheet.report.tables import INSET_STYLES
 from fitsheet.results.chart import Drawing
 from fitsheet.typesetting.engine import Engine, typesetting
 from fitsheet.typesetting.engine import engine as engine
@@ -18,6 +20,9 @@ _OPTIONS = {"pdf_variant": "pdf/a-3u", "pdf_tags": True}
 _LAYOUTS = 5  # One is the rule. A table that does not fit takes one or two more.
 # The columns' widths are reckoned for our own font, so under a lab's styles they are measured.
 _MEASURED = "table { table-layout: auto }"
+# Ligatures would make some words unsearchable. Our own fonts are declared without them, since
+# WeasyPrint leaks a little memory for each line that has this style.
+_NO_LIGATURES = "html { font-variant-ligatures: none }"
 
 # From the page's element tree and its number of pages: file name -> content and relationship.
 Attach = Callable[[Any, int], Mapping[str, tuple[bytes, str]]]
@@ -27,18 +32,21 @@ def write_pdf(
     page: str,
     *,
     paper: str,
-    extra_css: str,
+    look: Look,
     created: datetime,
     figures: Mapping[str, Drawing],
     attach: Attach | None = None,
 ) -> bytes:
-    tools = engine(extra_css)
-    extra = f"@page {{ size: {paper} }} {_MEASURED if extra_css else ''} {extra_css}"
-    if extra_css:  # A word broken by a hyphen would no longer be the one that `verify` looks for.
-        extra += " * { hyphens: manual !important }"
+    tools = engine(look.stylesheet)
+    # Only now is WeasyPrint known to load.
+    from fitsheet.typesetting.defaults import PlainHTML
+    from fitsheet.typesetting.packing import pack
+
+    kind = tools.weasyprint.HTML if look.altered else PlainHTML
     with _without_complaint():
-        html = tools.weasyprint.HTML(string=page, url_fetcher=tools.fetcher)
-        document = _lay_out(tools, html, [tools.stylesheet, _stylesheet(tools, extra)])
+        html = kind(string=page, url_fetcher=tools.fetcher)
+        further = _stylesheet(tools, _further_styles(paper, look))
+        document = _lay_out(tools, html, [tools.stylesheet, further])
         add_figures(document, figures)
         attached = attach(html.etree_element, len(document.pages)) if attach else {}
         attachments = [
@@ -52,8 +60,16 @@ def write_pdf(
             )
             for name, (content, relationship) in attached.items()
         ]
-        content: bytes = document.write_pdf(attachments=attachments, **_OPTIONS)
+        content: bytes = document.write_pdf(attachments=attachments, finisher=pack, **_OPTIONS)
     return content
+
+
+def _further_styles(paper: str, look: Look) -> str:
+    styles = [f"@page {{ size: {paper} }}", INSET_STYLES, _NO_LIGATURES * look.altered]
+    if look.stylesheet:
+        # A word broken by a hyphen would no longer be the one that `verify` looks for.
+        styles += [_MEASURED, look.stylesheet, "* { hyphens: manual !important }"]
+    return " ".join(styles)
 
 
 def _lay_out(tools: Engine, html: Any, stylesheets: list[Any]) -> Any:

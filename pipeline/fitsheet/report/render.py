@@ -102,7 +102,7 @@ class _Pages:
         return write_pdf(
             fill("report.html", self.look, for_pdf=True, **self.values),
             paper=self.draft.settings.paper,
-            extra_css=self.look.stylesheet,
+            look=self.look,
             created=datetime.fromisoformat(self.draft.report.created),
             figures=self.view.figures(),
             attach=self._attach,

@@ -7,7 +7,7 @@ Where they do not hold the text, the PDF's typesetter measures it instead.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
@@ -35,6 +35,11 @@ _WIDTHS = (
     | dict.fromkeys(".,:;() iljtfr[]", 0.5)
     | {"%": 1.66, "–": 0.97}
 )
+# Cells of one class share their computed styles, which those with a style attribute do not.
+_INSET_STEP, _INSET_CLASSES = 0.25, range(1, 41)
+INSET_STYLES = " ".join(
+    f".inset{k} {{ padding-right: {k * _INSET_STEP}ch !important }}" for k in _INSET_CLASSES
+)
 _WHOLE_PART = re.compile(r"^[^\d]*[\d,]*")
 _NUMBER = re.compile(r"[−+]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?%?")
 
@@ -54,6 +59,7 @@ def words_of(text: str) -> str:
     return text.striptags() if isinstance(text, Markup) else text.strip()
 
 
+@lru_cache(maxsize=4096)
 def _digits_wide(text: str) -> float:
     return sum(
         _WIDTHS.get(
@@ -74,6 +80,13 @@ class Cell(NamedTuple):
     text: str
     classes: str
     inset: float = 0  # Digits of CSS padding on the right, which line the decimal points up.
+
+    def attributes(self, for_pdf: bool) -> str:
+        if self.classes or not self.inset:
+            return f' class="{self.classes}"' if self.classes else ""
+        if for_pdf and (steps := round(self.inset / _INSET_STEP)) in _INSET_CLASSES:
+            return f" class=inset{steps}"
+        return f' style="padding-right:{self.inset}ch"'
 
 
 @dataclass(frozen=True)
@@ -111,6 +124,9 @@ class PageTable:
     width: float = _PAGE
 
     def cells(self, for_pdf: bool) -> list[tuple[Cell, ...]]:
+        return self._printed if for_pdf else self._cells(for_pdf=False)
+
+    def _cells(self, for_pdf: bool) -> list[tuple[Cell, ...]]:
         columns = (c.cells(j in self.after_numbers, for_pdf) for j, c in enumerate(self.columns))
         return list(zip(*columns, strict=True))
 
@@ -121,11 +137,20 @@ class PageTable:
 
     @cached_property
     def _printed(self) -> list[tuple[Cell, ...]]:
-        return self.cells(for_pdf=True)
+        return self._cells(for_pdf=True)
 
     @property
     def short(self) -> bool:
         return len(self._printed) < _LONG
+
+    @cached_property
+    def row_classes(self) -> list[str]:
+        """Rows are striped, and the first and last few of a long table stay together."""
+        last = len(self._printed)
+        kept = () if self.short else (2, 3, last - 1, last)
+        return [
+            f"{'even' * (k % 2 == 0)} {'kept' * (k in kept)}".strip() for k in range(1, last + 1)
+        ]
 
     @cached_property
     def after_numbers(self) -> set[int]:
