@@ -10,9 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from fitsheet.tuning import defer_numpy_tools, tune_process
+
 T = TypeVar("T")
 JOBS_PER_WORKER = 500  # Then it is replaced, since a PDF in a lab's own look leaks about 0.1 MB.
-_YOUNG_OBJECTS = 200_000  # Collecting cycles more often costs a fifth of a report's time.
 _BLAS_THREADS = (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -27,12 +28,13 @@ def prepare(scratch: str | None) -> None:
     tempfile.tempdir = scratch
     # Without Pango, WeasyPrint prints advice of its own among the command's results.
     sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
-    gc.set_threshold(_YOUNG_OBJECTS, 4, 4)
+    tune_process()
     # CPython maps its frame stack in 16 KiB pieces, and unmaps each as the calls in it return.
     # Page layout recurses across those edges thousands of times, at a tenth of a report's time.
     # A frame of just over 512 KiB gets a 1 MiB piece, and the rest holds every deeper call.
     call.__code__ = call.__code__.replace(co_stacksize=2**16 + 1)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    defer_numpy_tools()
 
 
 def call(function: Callable[..., T], *arguments: Any) -> T:

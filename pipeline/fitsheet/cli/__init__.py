@@ -1,5 +1,7 @@
 """The command line. Each command's module is imported only when that command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,12 +10,16 @@ from importlib import import_module
 from fitsheet.cli.arguments import build_parser
 from fitsheet.cli.output import complain, prepare_streams
 from fitsheet.errors import FitsheetError
+from fitsheet.tuning import tune_process
 
 _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
+    if argv is None:
+        tune_process()
+        atexit.register(gc.freeze)  # Or Python looks for garbage once more, to no purpose.
     arguments = build_parser().parse_args(argv)
     try:
         command = import_module(f"fitsheet.cli.{arguments.command}")
