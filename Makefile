@@ -6,10 +6,12 @@ EXAMPLES := $(basename $(notdir $(wildcard configs/*.yaml)))
 
 install: .venv/installed
 
+# pip compiles what it installs, but not an editable package.
 .venv/installed: pyproject.toml
 	sh scripts/system-packages.sh run
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q pipeline
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -20,7 +20,6 @@ from fitsheet.origins import naming
 from fitsheet.outcome import extend, first_result
 from fitsheet.report.draft import Draft, make_draft
 from fitsheet.report.links import Whereabouts
-from fitsheet.report.render import Rendered, render
 from fitsheet.results.data import Dataset, Source
 from fitsheet.results.fit import Fit
 from fitsheet.results.report import Failure, Fitted
@@ -31,6 +30,8 @@ from fitsheet.source import Inputs
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fitsheet.report.render import Rendered
 
 _LONG = 200_000  # Rows times coefficients, from which the cross-check is worth a thread of its own.
 
@@ -146,7 +147,10 @@ def report(
 
 def write(
     draft: Draft, look: Look, formats: Collection[str], where: Whereabouts | None = None
-) -> Rendered:
+) -> "Rendered":
+    # Imported here, since a process that only fits has no use for the renderer.
+    from fitsheet.report.render import render
+
     with within_memory():
         return render(draft, look, formats, where)
 

@@ -48,7 +48,7 @@ class Local:
         """Imports are most of a lone job, so a second core loads the renderer during the fit."""
         fitter, renderer = self._start(1), self._start(1)
         drafting = fitter.submit(first_half, job)
-        renderer.submit(warm_renderer, job.formats)
+        renderer.submit(warm_renderer, job)
         if isinstance(draft := fitter.result(drafting), Outcome):
             return draft
         rendering = renderer.submit(second_half, job, draft)

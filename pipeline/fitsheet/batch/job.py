@@ -70,11 +70,11 @@ def second_half(job: Job, draft: bytes) -> Outcome:
     return guarded(lambda: _finish(job, *pickle.loads(draft)))
 
 
-def warm_renderer(formats: tuple[str, ...]) -> None:
+def warm_renderer(job: Job) -> None:
     from fitsheet.report.render import warm_up
 
     import_module("fitsheet.pipeline")
-    warm_up(formats)
+    warm_up(job.formats, job.look, job.item.settings.paper)
 
 
 def _draft(job: Job) -> tuple["Draft", str, str]:

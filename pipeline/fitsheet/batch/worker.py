@@ -29,10 +29,6 @@ def prepare(scratch: str | None) -> None:
     # Without Pango, WeasyPrint prints advice of its own among the command's results.
     sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     tune_process()
-    # CPython maps its frame stack in 16 KiB pieces, and unmaps each as the calls in it return.
-    # Page layout recurses across those edges thousands of times, at a tenth of a report's time.
-    # A frame of just over 512 KiB gets a 1 MiB piece, and the rest holds every deeper call.
-    call.__code__ = call.__code__.replace(co_stacksize=2**16 + 1)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     defer_numpy_tools()
 

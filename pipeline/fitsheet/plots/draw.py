@@ -1,7 +1,7 @@
 """Drawing a chart with matplotlib.
 
-Each chart is a new Figure of bare artists. Axes and their ticks would cost ten times as much, and
-reusing them would let one report's state reach the next. Every property that shows is set here, so
+Each chart is a new set of bare artists. A Figure with axes would cost ten times as much, and
+reusing one would let one report's state reach the next. Every property that shows is set here, so
 the host program's rcParams change nothing.
 """
 
@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -77,18 +76,6 @@ class AxisScale:
         return linear_ticks(self.low, self.high, most)
 
 
-class _Labels(Artist):
-    """All of a chart's text, as one artist that is never read as mathtext."""
-
-    def __init__(self, labels: list[Label]) -> None:
-        super().__init__()
-        self.labels = labels
-
-    def draw(self, renderer: Any) -> None:
-        for x, y, *rest in self.labels:
-            renderer.draw_label(x * UNITS, y * UNITS, *rest)
-
-
 def draw(chart: Chart) -> Drawing:
     """A browser may have fonts that this machine lacks, so the PDF can need its own labels."""
     names = "".join([*chart.x.levels, *chart.y.levels, *(t for m in chart.marks for t in m.texts)])
@@ -142,15 +129,13 @@ def _draw(chart: Chart) -> Drawing:
         np.append(pieces(across, across), [x.start, x.stop]),
         np.append(pieces(foot, foot - 2.5), [y.start] * 2),
     )
-    figure = Figure((width / 72, height / 72), dpi=72 * UNITS, frameon=False)
-    figure.set_layout_engine("none")
-    for order, artist in enumerate([*artists, _line(*frame, STYLES["frame"]), _Labels(labels)]):
-        artist.set_zorder(order)
+    recorder = Recorder(width, height)
+    for artist in (*artists, _line(*frame, STYLES["frame"])):
         artist.set_transform(_POINTS)
         artist.set_path_effects([])
-        figure.add_artist(artist)
-    recorder = Recorder(width, height)
-    figure.draw(recorder)
+        artist.draw(recorder)
+    for left, base, text, anchor, ink in labels:
+        recorder.draw_label(left * UNITS, base * UNITS, text, anchor, ink)
     return Drawing(
         chart=chart,
         width=width,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -53,10 +54,11 @@ def effect_charts(fit: Fit, title: str, strengths: Mapping[str, float]) -> Itera
         return
     title = outcome_title(frame) if title == frame.outcome.title else title
     chosen = sorted(strengths, key=lambda name: -strengths[name])[:_EFFECTS]
+    typical = {name: _typical(column) for name, column in frame.predictors.items()}
     rank = f" These are the {len(chosen)} strongest of {len(strengths)}."
     for k, column in enumerate(c for name, c in frame.predictors.items() if name in chosen):
         along = DoseAxis.of(frame, column)
-        effect = _strongest(fit, along)
+        effect = _strongest(fit, along, typical)
         chart = _drawn(fit, along, effect, title) if effect else _inseparable(fit, along, title)
         if not k and len(chosen) < len(strengths):
             chart = replace(chart, caption=chart.caption + rank)
@@ -65,12 +67,12 @@ def effect_charts(fit: Fit, title: str, strengths: Mapping[str, float]) -> Itera
         yield replace(chart, x=chart.y, y=chart.x, marks=flipped) if column.levels else chart
 
 
-def _strongest(fit: Fit, along: DoseAxis) -> _Effect | None:
+def _strongest(fit: Fit, along: DoseAxis, typical: Mapping[str, float]) -> _Effect | None:
     frame, name = fit.frame, along.column.name
     terms = [columns_of(*term) for term in frame.model.formula.terms]
     met = {other for names in terms if name in names for other in names} - {name}
     partners = [column for other, column in frame.predictors.items() if other in met]
-    for find in (_others_held, _others_as_observed):
+    for find in (partial(_others_held, typical), _others_as_observed):
         for candidates in (partners, [None]):
             if found := [e for one in candidates if (e := find(fit, along, one)) and e.whole]:
                 # Rounded, so that equal interactions rank alike on every processor.
@@ -79,11 +81,13 @@ def _strongest(fit: Fit, along: DoseAxis) -> _Effect | None:
     return None
 
 
-def _others_held(fit: Fit, along: DoseAxis, partner: Variable | None) -> _Effect:
+def _others_held(
+    typical: Mapping[str, float], fit: Fit, along: DoseAxis, partner: Variable | None
+) -> _Effect:
     x, settings = along.grid(25), _settings(partner)
     varied = {along.column.name: np.tile(x, len(settings))}
     varied |= {partner.name: np.repeat(settings, len(x))} if partner else {}
-    held = {name: _typical(c) for name, c in fit.frame.predictors.items() if name not in varied}
+    held = {name: value for name, value in typical.items() if name not in varied}
     mean = fit.at(varied | {name: np.full(len(x) * len(settings), v) for name, v in held.items()})
     y, low, high = (
         np.where(mean.estimable, v, np.nan).reshape(len(settings), -1)

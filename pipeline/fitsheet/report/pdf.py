@@ -13,6 +13,7 @@ from fitsheet.errors import RenderError
 from fitsheet.report.boxes import add_figures, refit_tables
 from fitsheet.report.tables import INSET_STYLES
 from fitsheet.results.chart import Drawing
+from fitsheet.tuning import with_room
 from fitsheet.typesetting.engine import Engine, typesetting
 from fitsheet.typesetting.engine import engine as engine
 
@@ -43,7 +44,8 @@ def write_pdf(
     from fitsheet.typesetting.packing import pack
 
     kind = tools.weasyprint.HTML if look.altered else PlainHTML
-    with _without_complaint():
+
+    def typeset() -> bytes:
         html = kind(string=page, url_fetcher=tools.fetcher)
         further = _stylesheet(tools, _further_styles(paper, look))
         document = _lay_out(tools, html, [tools.stylesheet, further])
@@ -61,7 +63,10 @@ def write_pdf(
             for name, (content, relationship) in attached.items()
         ]
         content: bytes = document.write_pdf(attachments=attachments, finisher=pack, **_OPTIONS)
-    return content
+        return content
+
+    with _without_complaint():
+        return with_room(typeset)
 
 
 def _further_styles(paper: str, look: Look) -> str:

@@ -24,7 +24,9 @@ from fitsheet.report.spreadsheet import write_workbook
 from fitsheet.report.unabridged import every_row
 from fitsheet.report.view import build_view
 from fitsheet.report.workbook import sheets_of
-from fitsheet.typesetting.engine import engine
+from fitsheet.source import now
+
+_FONTS_PAGE = '<html lang="en"><title>Fonts</title><h1>Bold</h1><table><td>Regular ↑'
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +35,18 @@ class Rendered:
     problem: str = ""  # Why a format is missing. The others are still good.
 
 
-def warm_up(formats: Collection[str]) -> None:
+def warm_up(formats: Collection[str], look: Look, paper: str) -> None:
     """Do the imports and parsing that a first report needs, while its data is being fitted."""
     if has_pages(formats):
         import fitsheet.plots.draw  # noqa: F401
 
-        for name in ("report.html", "base.html", "parts.html", "index.html", "cover.html"):
+        for name in ("base.html", "fit.html", "parts.html"):
+            template(name, look.template)
+        for name in ("index.html", "cover.html"):
             template(name)
     if "pdf" in formats:
         with suppress(RenderError):  # Rendering will say so.
-            engine()
+            write_pdf(_FONTS_PAGE, paper=paper, look=look, created=now(), figures={})
 
 
 def render(

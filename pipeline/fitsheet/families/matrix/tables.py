@@ -1,5 +1,6 @@
 """The tables of tests on terms."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,7 +8,10 @@ from fitsheet.families.matrix.result import Anova
 from fitsheet.notation import fixed, listing
 from fitsheet.report.estimates import whole
 from fitsheet.report.tables import PageColumn, PageTable, Rows, label
+from fitsheet.report.unabridged import most
 from fitsheet.results.model import ModelResult
+
+_TERMS_IN_FULL = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,17 +56,26 @@ def anova_tables(model: ModelResult, at: str, words: Wording) -> Iterator[PageTa
                 f" For {listing(shifty)} it keeps the higher powers, so it depends on where zero "
                 "lies; center(x) puts that at the mean."
             )
-        yield PageTable(
-            "Tests of terms",
-            [
-                *start(rows, "Term"),
-                *in_order,
-                *tests(rows, words.type2),
-            ],
-            note,
-        )
+        first, last = start(rows, "Term"), tests(rows, words.type2)
+        if words.statistic and len(rows.items) > most(_TERMS_IN_FULL) and _repeats_t_tests(model):
+            first, last = first[:1], last[:1]
+            note += (
+                " Each term has 1 df, so its Type II F is its coefficient’s t², with the same p."
+            )
+        yield PageTable("Tests of terms", [*first, *in_order, *last], note)
     if anova.subsets:
         rows = Rows(f"{at}/anova/subsets", anova.subsets)
         yield PageTable(
             "Tests of terms together", [*start(rows, "Terms removed"), *tests(rows, words.sum)]
         )
+
+
+def _repeats_t_tests(model: ModelResult) -> bool:
+    """Interactions, categories and robust standard errors can each make the two differ."""
+    t = {coefficient.term: coefficient.statistic for coefficient in model.coefficients}
+    return all(
+        test.df == 1
+        and test.statistic
+        and math.isclose(test.statistic, (t.get(test.term) or 0) ** 2)
+        for test in model.anova.type2
+    )
