@@ -1,6 +1,7 @@
 """Timing whole processes, and the peak memory of each with all its children."""
 
 import contextlib
+import shutil
 import statistics
 import subprocess
 import sys
@@ -45,6 +46,15 @@ def measure(*command, codes=(0, 1)):
     if process.returncode not in codes:
         raise SystemExit(f"{command} exited with {process.returncode}:\n{errors.decode()[-2000:]}")
     return Cost(seconds, *peaks)
+
+
+def fresh_run(config, *options, program=FITSHEET):
+    shutil.rmtree(config.with_name("out"), ignore_errors=True)
+    return rerun(config, *options, program=program)
+
+
+def rerun(config, *options, program=FITSHEET):
+    return measure(program, "run", config, "--out", config.with_name("out"), *options)
 
 
 def side_by_side(repeats, *runs):

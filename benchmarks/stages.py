@@ -17,7 +17,7 @@ from fitsheet.design.frame import build_frame
 from fitsheet.formula.names import Header
 
 
-def stages(work, script):
+def stages(work, arguments):
     row("Stage", "Library", "fitsheet", "Ratio")
     for cases in (loading(work), long_fits(), wide_fits(), plate(), pairs()):
         for label, *runs in cases:
