@@ -5,76 +5,126 @@ The exact core supplies that basis, so these small systems are well conditioned 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import expit, xlogy
 
-from fitsheet.arrays import Floats
+from fitsheet.arrays import Floats, Mask
 from fitsheet.numerics.wide import chunks
 
 _STEPS = 200
 _CONVERGED = 1e-18  # Of the squared step, in standard errors.
 _STALE = 0.02  # The typical change in log odds past which a long fit re-forms its information.
-_ROWS = 16_384
+_RAREST = math.exp(-600)  # Every row keeps some weight.
+_CLOSE = 0.1  # The share of its fall in likelihood by which a head start may miss.
+_ROWS, _CELLS = 16_384, 100_000  # Worked on at a time, for one set of coefficients and for many.
 
 
-@dataclass(frozen=True, slots=True)
-class Iterate:
+@dataclass(frozen=True)
+class Height:
     """The likelihood at one set of coefficients."""
 
     theta: Floats
+    log_likelihood: float  # Without the binomial coefficients.
+    gradient: Floats
+
+
+@dataclass(frozen=True)
+class Iterate(Height):
+    """The same, with each row's part in it."""
+
+    basis: Floats
     link: Floats
     weights: Floats
     surplus: Floats  # Observed minus expected events.
-    log_likelihood: float  # Without the binomial coefficients.
+    losses: Floats  # Minus the log-likelihood.
+
+    @cached_property
+    def information(self) -> Floats:
+        total = np.zeros((len(self.basis), len(self.basis)))
+        for rows in chunks(len(self.link)):
+            block = self.basis[:, rows]
+            total += (block * self.weights[rows]) @ block.T
+        return total
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return np.asarray(np.linalg.pinv(self.information, hermitian=True))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        whiten = np.linalg.inv(np.linalg.cholesky(self.information))
+        blocks = (whiten @ self.basis[:, rows] for rows in chunks(len(self.link)))
+        squares: Floats = np.concatenate([np.einsum("ij,ij->j", one, one) for one in blocks])
+        return squares * self.weights
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Binomial:
     basis: Floats  # Shape (coefficients, rows).
     events: Floats
     trials: Floats
 
     def at(self, theta: Floats) -> Iterate:
-        link, weights, surplus = np.empty((3, len(self.events)))
-        log_likelihood = 0.0
+        link, weights, surplus, losses = np.empty((4, len(self.events)))
+        gradient = np.zeros(len(theta))
         for rows in chunks(len(link), _ROWS):
-            own = np.matmul(theta, self.basis[:, rows], out=link[rows])
-            size, trials = np.abs(own), self.trials[rows]
-            tail = np.exp(-np.minimum(size, 600))
-            rare = tail / (1 + tail)  # The smaller of p and 1 - p, with all its digits.
-            rising = (own > 0).astype(np.float64)
-            against = np.abs(rising * trials - self.events[rows])  # Trials with the rarer outcome.
-            expected = trials * rare
-            weights[rows], surplus[rows] = (
-                expected * (1 - rare),
-                (2 * rising - 1) * (expected - against),
-            )
-            log_likelihood -= float(against @ size + trials @ np.log1p(tail))
-        return Iterate(theta, link, weights, surplus, log_likelihood)
+            np.matmul(theta, self.basis[:, rows], out=link[rows])
+            losses[rows], surplus[rows], rare = self._parts(link[rows], rows)
+            weights[rows] = self.trials[rows] * np.maximum(rare, _RAREST) * (1 - rare)
+            gradient += self.basis[:, rows] @ surplus[rows]
+        return Iterate(
+            theta, -float(losses.sum()), gradient, self.basis, link, weights, surplus, losses
+        )
 
-    @property
+    def heights(self, thetas: Floats) -> list[Height]:
+        """Many sets of coefficients share one pass over the basis."""
+        gradients, sums = np.zeros_like(thetas), []
+        for rows in chunks(len(self.events), max(_CELLS // len(thetas), 256)):
+            losses, surplus, _ = self._parts(thetas @ self.basis[:, rows], rows)
+            gradients += surplus @ self.basis[:, rows].T
+            sums.append(losses.sum(axis=1))
+        return list(map(Height, thetas, (-math.fsum(one) for one in np.array(sums).T), gradients))
+
+    def _parts(self, link: Floats, rows: slice) -> tuple[Floats, Floats, Floats]:
+        """Return the losses, the surplus, and the smaller of p and 1 - p with all its digits."""
+        trials, size, sign = self.trials[rows], np.abs(link), np.copysign(1.0, link)
+        against = sign * (trials / 2 - self.events[rows])
+        against += trials / 2  # Trials with the rarer outcome.
+        # From here on arrays are reused, which keeps them in the cache.
+        tail = np.negative(size)
+        np.exp(tail, out=tail)
+        whole = tail + 1
+        rare, losses = tail / whole, np.log(whole)
+        whole -= 1
+        tail -= whole
+        losses += tail  # Now it is log1p(tail), in half the time.
+        losses *= trials
+        losses += np.multiply(size, against, out=size)
+        surplus = np.multiply(rare, trials, out=whole)
+        surplus -= against
+        surplus *= sign
+        return losses, surplus, rare
+
+    @cached_property
+    def mixed(self) -> Mask:
+        """The rows that have both outcomes."""
+        return (self.events > 0) & (self.events < self.trials)
+
+    @cached_property
     def saturated(self) -> Floats:
         """Each row's log-likelihood when it is fitted exactly."""
-        share = self.events / self.trials
-        return np.asarray(xlogy(self.events, share) + xlogy(self.trials - self.events, 1 - share))
-
-    def information(self, state: Iterate) -> Floats:
-        total = np.zeros((len(self.basis), len(self.basis)))
-        for rows in chunks(len(state.link), _ROWS):
-            block = self.basis[:, rows]
-            total += (block * state.weights[rows]) @ block.T
-        return total
-
-    def leverage(self, state: Iterate) -> Floats:
-        whitened = np.linalg.inv(np.linalg.cholesky(self.information(state))) @ self.basis
-        return np.asarray(np.einsum("ij,ij->j", whitened, whitened) * state.weights)
+        events, trials = self.events[self.mixed], self.trials[self.mixed]
+        share, own = events / trials, np.zeros(len(self.events))
+        own[self.mixed] = xlogy(events, share) + xlogy(trials - events, 1 - share)
+        return own
 
     def score(self, state: Iterate, *, firth: bool = False) -> Floats:
         """Each row's part in the gradient, with Firth's adjustment on request."""
         if not firth:
             return state.surplus
-        return state.surplus - self.leverage(state) * np.tanh(state.link / 2) / 2
+        return state.surplus - state.leverage * np.tanh(state.link / 2) / 2
 
     def roc(self, state: Iterate) -> tuple[Floats, Floats]:
         """Return the false and true positive rates as the threshold falls, counting trials."""
@@ -109,11 +159,12 @@ class Binomial:
         """Climb from `start` along the columns of `within`. None if that does not converge."""
         within = np.eye(len(start)) if within is None else within
         state = formed = self.at(start)
-        information = self.information(state)
         height = self._objective(state, firth)
         for _ in range(5 * _STEPS if firth else _STEPS):
-            gradient = within.T @ (self.basis @ self.score(state, firth=firth))
-            step = np.linalg.pinv(within.T @ information @ within, hermitian=True) @ gradient
+            gradient = within.T @ (
+                self.basis @ self.score(state, firth=True) if firth else state.gradient
+            )
+            step = np.linalg.pinv(within.T @ formed.information @ within, hermitian=True) @ gradient
             if step @ gradient < _CONVERGED:
                 return state
             # Firth's penalty can double the curvature, where a full step would swing for ever.
@@ -124,44 +175,71 @@ class Binomial:
                     break
                 step /= 2
             state, height = trial, reached
-            if _moved(state, formed):
-                formed, information = state, self.information(state)
+            formed = state if self._moved(state.theta, formed) else formed
         return None
 
-    def profile_limit(
-        self, best: Iterate, best_information: Floats, axis: Floats, z: float
-    ) -> float:
-        """Return axis·theta where the profile likelihood has fallen by z²/2, on z's side.
+    def profile_limits(self, best: Iterate, axes: Floats, z: float) -> Floats:
+        """Return each axis·theta where the profile likelihood has fallen by z²/2, on both sides."""
+        starts = self._head_starts(best, axes, z)
+        limits = [
+            self._profile_limit(best, starts.get((j, side), best), axis, side * z)
+            for j, axis in enumerate(axes)
+            for side in (-1, 1)
+        ]
+        return np.reshape(limits, (-1, 2))
 
-        Venzon and Moolgavkar's iteration: step to where the local quadratic has that limit.
-        """
+    def _head_starts(self, best: Iterate, axes: Floats, z: float) -> dict[tuple[int, int], Height]:
+        """On long data, Wald's limits corrected for skewness are usually one step from the end."""
+        if len(self.events) < _ROWS:
+            return {}
+        outward = axes @ best.covariance
+        outward /= np.sqrt((outward * axes).sum(axis=1, keepdims=True))
+        skew = np.zeros_like(outward)  # Third derivatives, taken twice along each direction.
+        for rows in chunks(len(self.events)):
+            block = self.basis[:, rows]
+            change = best.weights[rows] * (1 - 2 * expit(best.link[rows]))
+            skew += ((outward @ block) ** 2 * change) @ block.T
+        bend = (
+            outward * (skew * outward).sum(axis=1, keepdims=True) / 3 - skew @ best.covariance / 2
+        )
+        near = {
+            (j, side): theta
+            for side in (-1, 1)
+            for j, theta in enumerate(best.theta + side * z * outward + z * z * bend)
+            if not self._moved(theta, best)
+        }
+        heights = self.heights(np.array(list(near.values()))) if near else []
+        return {
+            key: height
+            for key, height in zip(near, heights, strict=True)
+            if abs(2 * (best.log_likelihood - height.log_likelihood) / z**2 - 1) < _CLOSE
+        }
+
+    def _profile_limit(self, best: Iterate, state: Height, axis: Floats, z: float) -> float:
+        """Venzon and Moolgavkar's iteration: step to where the local quadratic has that limit."""
         drop = z * z / 2
-        target = best.log_likelihood - drop
-        state, formed, information = best, best, best_information
+        target, formed = best.log_likelihood - drop, best
         for _ in range(_STEPS):
-            gradient = self.basis @ state.surplus if state is not best else 0 * axis
-            inverse = np.linalg.pinv(information, hermitian=True)
-            uphill, outward = inverse @ gradient, inverse @ axis
+            gradient = state.gradient if state is not best else 0 * axis
+            uphill, outward = formed.covariance @ gradient, formed.covariance @ axis
             room = 2 * (state.log_likelihood - target) + float(gradient @ uphill)
             step = uphill + math.copysign(math.sqrt(max(room, 0) / (axis @ outward)), z) * outward
             # At the limit, the next step changes its value only by the square of this one.
-            if step @ information @ step < 1e-10:
+            if step @ formed.information @ step < 1e-10:
                 return float(axis @ (state.theta + step))
             floor = min(target - drop, state.log_likelihood)
             for _ in range(60):
                 if (trial := self.at(state.theta + step)).log_likelihood >= floor:
                     break
                 step /= 2
-            state = trial
-            if _moved(state, formed):
-                formed, information = state, self.information(state)
+            state, formed = trial, trial if self._moved(trial.theta, formed) else formed
         return math.nan
 
+    def _moved(self, theta: Floats, since: Height) -> bool:
+        """The basis is orthonormal, so theta moves as far as the log odds do."""
+        change, n = theta - since.theta, len(self.events)
+        return n < _ROWS or not math.sqrt(change @ change / n) <= _STALE
+
     def _objective(self, state: Iterate, firth: bool) -> float:
-        penalty = np.linalg.slogdet(self.information(state))[1] / 2 if firth else 0
+        penalty = np.linalg.slogdet(state.information)[1] / 2 if firth else 0
         return state.log_likelihood + float(penalty)
-
-
-def _moved(state: Iterate, since: Iterate) -> bool:
-    change = state.link - since.link
-    return bool(math.sqrt(change @ change / len(change)) > _STALE or len(change) < _ROWS)

@@ -32,7 +32,7 @@ def logistic_anova(fit: "LogisticFit") -> Anova:
     best, design = fit.state, fit.frame
     if best is None or design.model.spec.of(LogisticKeys).firth:
         return Anova()
-    information = fit.likelihood.information(best)
+    information = best.information
 
     @cache
     def extra(columns: ColumnSet) -> float:

@@ -26,7 +26,7 @@ def find_separation(
     """`basis` has orthonormal rows that span the design."""
     rows = np.concatenate([np.flatnonzero(events > 0), np.flatnonzero(events < trials)])
     signs = np.where(np.arange(len(rows)) < np.count_nonzero(events), 1.0, -1.0)
-    split = _separated(basis[:, rows] * (signs * math.sqrt(design.n)))
+    split = _separated(basis, rows, signs * math.sqrt(design.n))
     if not split.any():
         return None
     return Separation(
@@ -36,22 +36,22 @@ def find_separation(
     )
 
 
-def _separated(signed: Floats) -> Mask:
-    """Mark every row that some direction puts strictly on its own side."""
-    split = np.zeros(signed.shape[1], dtype=bool)
+def _separated(matrix: Floats, rows: Integers, signs: Floats) -> Mask:
+    """Mark each of `rows` that some direction puts strictly on the side of its sign."""
+    split = np.zeros(len(rows), dtype=bool)
     active = np.arange(0, len(split), max(1, len(split) // _BATCH))
     while not split.all():
-        goal = signed @ ~split
+        goal = matrix @ np.bincount(rows, signs * ~split)
         result = linprog(
             -goal / max(np.abs(goal).max(), 1e-300),
-            A_ub=-signed[:, active].T,
+            A_ub=-(matrix[:, rows[active]] * signs[active]).T,
             b_ub=np.zeros(len(active)),
             bounds=(-1, 1),
             options=_TIGHT,
         )
         if result.x is None:
             raise ModelError(f"The test for separation did not finish: {result.message}")
-        margins = result.x @ signed
+        margins = (result.x @ matrix)[rows] * signs
         broken = np.flatnonzero(margins < -_ROUNDING)
         if len(new := np.setdiff1d(broken, active, assume_unique=True)):
             active = np.concatenate([active, new[np.argsort(margins[new])[:_BATCH]]])
@@ -71,10 +71,10 @@ def _responsible(design: Design, rows: Integers, signs: Floats, total: int) -> t
         columns = [0] * design.intercept + [j for other in rest for j in other.columns]
         if not rest:
             break
-        matrix = design.matrix.digits.high[columns][:, rows]
+        matrix = design.matrix.digits.high[columns]
         if design.intercept:
-            matrix[1:] -= matrix[1:].mean(axis=1, keepdims=True)
+            matrix[1:] -= matrix[1:, rows].mean(axis=1, keepdims=True)
         matrix /= np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-300)
-        if _separated(matrix * signs).sum() >= total:
+        if _separated(matrix, rows, signs).sum() >= total:
             needed = rest
     return tuple(term.label for term in needed)

@@ -53,7 +53,9 @@ def fit_logistic(frame: Frame) -> LogisticFit:
         working = columns.from_floats(state.link + step)
         solution = Solution(design.matrix, working, Wide(np.sqrt(state.weights)))
         link_scale = as_float(working.scale)
-        limits = _profile_limits(likelihood, state, axes[solution.kept], z, spec.firth)
+        limits = np.full((len(solution.kept), 2), np.nan)
+        if not spec.firth:
+            limits = likelihood.profile_limits(state, axes[solution.kept], z)
         coefficients = _coefficients(design, solution, link_scale, limits, z)
         observations = _observations(design, likelihood, state)
         statistics = _statistics(design, likelihood, state, observations)
@@ -76,17 +78,8 @@ def fit_logistic(frame: Frame) -> LogisticFit:
     )
 
 
-def _profile_limits(
-    likelihood: Binomial, state: Iterate, axes: Floats, z: float, firth: bool
-) -> list[list[float]]:
-    if firth:
-        return [[math.nan, math.nan]] * len(axes)
-    information = likelihood.information(state)
-    return [[likelihood.profile_limit(state, information, a, k) for k in (-z, z)] for a in axes]
-
-
 def _coefficients(
-    design: Design, solution: Solution, link_scale: float, limits: list[list[float]], z: float
+    design: Design, solution: Solution, link_scale: float, limits: Floats, z: float
 ) -> tuple[OddsCoefficient, ...]:
     coefficients, places = [], evaluated_at(design)
     for j, value, variance, (vif, gvif), profile in zip(
@@ -100,7 +93,7 @@ def _coefficients(
         scale = design.matrix.scales[j]
         estimate, error = as_float(value / scale) * link_scale, root(variance / scale**2)
         low, high = estimate - z * error, estimate + z * error
-        profiled = np.array(profile) / as_float(scale)
+        profiled = profile / as_float(scale)
         with np.errstate(over="ignore"):
             odds = np.exp([estimate, low, high, *profiled])
         coefficients.append(
@@ -130,12 +123,11 @@ def _coefficients(
 
 def _observations(design: Design, likelihood: Binomial, state: Iterate) -> Observations:
     events, trials = likelihood.events, likelihood.trials
-    own = events * special.log_expit(state.link) + (trials - events) * special.log_expit(
-        -state.link
+    deviance = np.sign(state.surplus) * np.sqrt(
+        np.maximum(2 * (likelihood.saturated + state.losses), 0)
     )
-    deviance = np.sign(state.surplus) * np.sqrt(np.maximum(2 * (likelihood.saturated - own), 0))
     pearson = state.surplus / np.sqrt(state.weights)
-    leverage = likelihood.leverage(state)
+    leverage = state.leverage
     freedom = np.where(1 - leverage > 1e-10, 1 - leverage, np.nan)
     standardised = pearson / np.sqrt(freedom)
     return Observations(
@@ -160,8 +152,7 @@ def _statistics(
     share = events.sum() / trials.sum() if design.intercept else 0.5
     null = events.sum() * math.log(share) + (trials - events).sum() * math.log1p(-share)
     saturated = likelihood.saturated.sum()
-    mixed = (events > 0) & (events < trials)
-    k, m = events[mixed], trials[mixed]
+    k, m = events[likelihood.mixed], trials[likelihood.mixed]
     orderings = -(np.log1p(m) + special.betaln(k + 1, m - k + 1)).sum()
     log_likelihood = state.log_likelihood + orderings
     aic = 2 * p - 2 * log_likelihood
