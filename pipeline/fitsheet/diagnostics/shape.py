@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import special
@@ -9,7 +10,6 @@ from scipy import special
 from fitsheet.arrays import Floats
 from fitsheet.diagnostics.threshold import ALPHA, not_assessed
 from fitsheet.notation import fixed, listing, p_clause
-from fitsheet.numerics.columns import largest
 from fitsheet.numerics.wide import chunks
 from fitsheet.results.fit import Linearised
 from fitsheet.results.model import Finding
@@ -88,22 +88,33 @@ def curvature(fit: Linearised) -> Finding:
 
 def squared_term(fit: Linearised) -> Bend | None:
     """Return the square that would improve the fit most, or None if the design holds them all."""
-    directions, roots = fit.directions(), np.sqrt(fit.weights)
-    terms = np.empty((len(directions), fit.frame.n))
-    for term, (_, along) in zip(terms, directions, strict=True):
-        np.subtract(along, along.mean() * fit.frame.intercept, out=term)
-        term /= largest(term) or 1
-        term *= term
-        term *= roots
-    before, effects = np.einsum("ij,ij->i", terms, terms), terms @ fit.basis.T
-    for rows in chunks(fit.frame.n):
-        terms[:, rows] -= effects @ fit.basis[:, rows]
-    sizes = np.einsum("ij,ij->i", terms, terms)
-    if not (new := sizes > 1e-16 * before).any():
+    directions, roots, blocks = fit.directions(), np.sqrt(fit.weights), list(chunks(fit.frame.n))
+    centres = np.array([[along.mean() * fit.frame.intercept] for _, along in directions])
+    ends = np.array([[along.min(), along.max()] for _, along in directions])
+    reaches = np.abs(ends - centres).max(axis=1, keepdims=True)
+    reaches[reaches == 0] = 1
+
+    def squares(rows: slice, some: slice = np.s_[:]) -> Floats:
+        """They are made afresh for each block, as together they are as large as the design."""
+        terms = np.array([along[rows] for _, along in directions[some]])
+        terms -= centres[some]
+        terms /= reaches[some]
+        terms *= terms
+        terms *= roots[rows]
+        return terms
+
+    effects = reduce(np.add, (squares(rows) @ fit.basis[:, rows].T for rows in blocks))
+    sizes, products = np.zeros((2, len(directions)))
+    for rows in blocks:
+        terms = squares(rows) - effects @ fit.basis[:, rows]
+        sizes += np.einsum("ij,ij->i", terms, terms)
+        products += terms @ fit.scaled[rows]
+    if not (new := sizes > 1e-16 * (sizes + (effects**2).sum(axis=1))).any():
         return None
-    slopes = np.where(new, terms @ fit.scaled, 0) / np.where(new, sizes, 1)
+    slopes = np.where(new, products, 0) / np.where(new, sizes, 1)
     best = int(np.round(np.where(new, slopes**2 * sizes / fit.df, -1), 9).argmax())
-    rest = float(((fit.scaled - slopes[best] * terms[best]) ** 2).sum())
+    term = squares(np.s_[:], np.s_[best : best + 1])[0] - effects[best] @ fit.basis
+    rest = float(((fit.scaled - slopes[best] * term) ** 2).sum())
     return Bend(directions[best][0], float(slopes[best] ** 2 * sizes[best]), rest, int(new.sum()))
 
 

@@ -16,7 +16,7 @@ from fitsheet.results.model import CrossCheck
 
 _BLOCK_CELLS = 100_000  # About what stays in the cache.
 _WHOLE_CELLS = 5_000_000  # Beyond this, statsmodels' copies would set the peak memory.
-_PANEL = 16  # Columns that LAPACK reflects at a time.
+_PANEL = 32  # LAPACK is given room to reflect this many columns at a time.
 
 
 def in_digits(fit: MatrixFit, field: str, unit: float = 1) -> Floats:
@@ -163,5 +163,5 @@ class Reference:
 
 def _triangle(matrix: Floats) -> Floats:
     """Return R of the QR factors, overwriting the matrix."""
-    reflected = lapack.dgeqrt(min(_PANEL, *matrix.shape), matrix, overwrite_a=True)[0]
+    reflected = lapack.dgeqrf(matrix, _PANEL * matrix.shape[1], overwrite_a=True)[0]
     return np.triu(np.asarray(reflected)[: matrix.shape[1]])
