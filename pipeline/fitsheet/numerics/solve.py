@@ -9,18 +9,20 @@ from functools import cached_property
 import numpy as np
 
 from fitsheet.arrays import Floats, Mask
-from fitsheet.numerics import wide
-from fitsheet.numerics.cholesky import InverseFactor, Projection, explained
+from fitsheet.numerics import sliced, wide
+from fitsheet.numerics.cholesky import BENIGN_BITS, InverseFactor, Projection, by_blocks, explained
 from fitsheet.numerics.columns import Column, Matrix, Sources
 from fitsheet.numerics.gram import Gram, exact_gram
+from fitsheet.numerics.sliced import Whole
 from fitsheet.numerics.wide import Wide, as_float
 
 _NOISE = 5e-15  # Of a value that was rounded to 15 digits.
 _RESPONSE_NOISE = 4e-16  # Calling a fit perfect takes more: only a float's own rounding.
 _FLOOR = 2.0**-96  # Of double-double arithmetic.
 _BITS = 330  # 100 digits.
-# A wide design that is far from singular needs fewer, and is solved three times as fast with them.
-_WIDE, _FEWER_BITS, _BENIGN_BITS = 50, 150, 16
+_WIDE = 50  # Columns from which a design is factored by blocks, with the fewer bits that they hold.
+# Cells from which weighted rows are first rounded to 74 bits, and the most that may then be lost.
+_LONG, _SPARE_BITS = 200_000, 12
 _CLEARLY_INDEPENDENT_BITS = 20
 _ZERO = 1 << 60  # The factor's own error, in units of its last bit, is far below this.
 _CANCELLATION = 1e3  # Past this loss, a pass over the rows is made in double-double.
@@ -35,29 +37,46 @@ class Solution:
     def __init__(self, matrix: Matrix, response: Column, root_weights: Wide | None = None) -> None:
         self._matrix, self._response = matrix, response
         size, n = matrix.digits.high.shape
-        blocks = [matrix.digits, response.digits.part(None), Wide(np.ones((1, n)))]
-        gram = exact_gram(blocks, root_weights)
+        blocks, first = [matrix.digits, response.digits.part(None)], matrix.digits.part(0)
+        self._ones = 0  # The place of a column of ones, from which means are taken.
+        if (first.high != 1).any() or (first.low is not None and first.low.any()):
+            blocks, self._ones = [*blocks, Wide(np.ones((1, n)))], size + 1
         self._sources = [*matrix.sources, response.sources]
         self._y = size
-        if size < _WIDE or not self._factorise(gram, n, _FEWER_BITS):
-            self._factorise(gram, n, _BITS)
-        self.perfect = len(self.kept) == n or self._is_noise(self._y, self._fit, _RESPONSE_NOISE)
+        rounded = root_weights is not None and size * n > _LONG
+        self._factorise(exact_gram(blocks, root_weights, rounded=rounded), n)
+        if rounded and not self._loses_under(_SPARE_BITS):
+            self._factorise(exact_gram(blocks, root_weights), n)
+        self.perfect = len(self.kept) == n or self._is_noise(size, self._fit, _RESPONSE_NOISE)
 
-    def _factorise(self, gram: Gram, n: int, bits: int) -> bool:
-        """Return False, as soon as it shows, if this design needs more bits."""
-        self._sums, self._exponents = _near_unit_diagonal(gram, bits)
-        self._factor = InverseFactor(bits)
-        self.kept: list[int] = []
+    def _factorise(self, gram: Gram, n: int) -> None:
+        self.kept = list(range(self._y))
         self.dependencies: dict[int, list[int]] = {}  # Dropped column -> those that explain it.
         self._relations: list[dict[int, int]] = []  # Combinations of columns that are zero.
+        if self._y < _WIDE or not self._by_blocks(gram):
+            self._by_columns(gram, n)
+
+    def _by_blocks(self, gram: Gram) -> bool:
+        """Return False if the design needs more bits, or has a column to drop."""
+        sums, self._exponents = _near_unit_diagonal(gram, sliced.BITS)
+        if (factor := by_blocks(sums[: self._y, : self._y])) is None:
+            return False
+        self._sums: list[list[int]] = sums.tolist()
+        self._factor = factor
+        self._fit = self._project(self._y)
+        clear = factor.one << _CLEARLY_INDEPENDENT_BITS // 2
+        return self._loses_under(BENIGN_BITS) and not any(
+            row[j] >= clear and self._is_noise(j, factor.projection(j), _NOISE)
+            for j, row in enumerate(factor.rows)
+        )
+
+    def _by_columns(self, gram: Gram, n: int) -> None:
+        sums, self._exponents = _near_unit_diagonal(gram, _BITS)
+        self._sums = sums.tolist()
+        self._factor, self.kept = InverseFactor(_BITS), []
         one = self._factor.one
-        for j in range(self._y + 1):
-            self._fit = projection = self._project(j)
-            largest = max([one, *map(abs, projection.coefficients)])
-            if bits < _BITS and projection.unexplained << bits < largest**2 >> 2 * _BENIGN_BITS:
-                return False
-            if j == self._y:
-                break
+        for j in range(self._y):
+            projection = self._project(j)
             if len(self.kept) < n and not self._is_noise(j, projection, _NOISE):
                 self._factor.add(projection)
                 self.kept.append(j)
@@ -65,7 +84,17 @@ class Solution:
                 relation = dict(zip(self.kept, projection.coefficients, strict=True))
                 self.dependencies[j] = [k for k, v in relation.items() if abs(v) > one >> 30]
                 self._relations.append({k: relation[k] for k in self.dependencies[j]} | {j: -one})
-        return True
+        self._fit = self._project(self._y)
+
+    def _loses_under(self, bits: int) -> bool:
+        """Say whether every column, and the response, keeps 2^-bits of what cancels to fit it."""
+        factor, fit = self._factor, self._fit
+        largest = max([factor.one, *map(abs, fit.coefficients)])
+        return (
+            not self.dependencies
+            and fit.unexplained << factor.bits + 2 * bits >= largest**2
+            and not any(max(max(row), -min(row)) >> factor.bits + bits for row in factor.rows)
+        )
 
     @cached_property
     def coefficients(self) -> list[Fraction]:
@@ -79,10 +108,12 @@ class Solution:
     @cached_property
     def variances(self) -> list[Fraction]:
         """The diagonal of (X'WX)^-1."""
-        return [
-            self._fraction(self._factor.covariance(k, k), -2 * self._exponents[j])
-            for k, j in enumerate(self.kept)
-        ]
+        pairs = zip(self._diagonal, self.kept, strict=True)
+        return [self._fraction(value, -2 * self._exponents[j]) for value, j in pairs]
+
+    @cached_property
+    def _diagonal(self) -> list[int]:
+        return [self._factor.covariance(k, k) for k in range(len(self.kept))]
 
     @cached_property
     def residual_ss(self) -> Fraction:
@@ -101,8 +132,8 @@ class Solution:
 
     def centred_ss(self, j: int) -> Fraction:
         """The weighted sum of squares of a column about its mean."""
-        sums = self._sums[j]
-        value = sums[j] - sums[-1] ** 2 // self._sums[-1][-1]  # The last column is all ones.
+        ones = self._sums[self._ones]
+        value = self._sums[j][j] - ones[j] ** 2 // ones[self._ones]
         return self._fraction(value if value > _ZERO else 0, 2 * self._exponents[j])
 
     def sequential_ss(self, columns: Collection[int]) -> Fraction:
@@ -133,7 +164,8 @@ class Solution:
         for k, row in enumerate(self._factor.rows):
             rounded = list(map(float, row))
             high[k, self.kept[: k + 1]] = rounded
-            low[k, self.kept[: k + 1]] = [a - int(b) for a, b in zip(row, rounded, strict=True)]
+            if self.ill_conditioned:  # Otherwise nothing reads the low part.
+                low[k, self.kept[: k + 1]] = [a - int(b) for a, b in zip(row, rounded, strict=True)]
         unit = np.ldexp(
             1.0, -self._factor.bits - np.array(self._exponents[: self._y], dtype=np.int64)
         )
@@ -141,8 +173,7 @@ class Solution:
 
     @cached_property
     def ill_conditioned(self) -> bool:
-        variances = (self._factor.covariance(k, k) for k in range(len(self.kept)))
-        return max(variances, default=0) / self._factor.one > _CANCELLATION**2
+        return max(self._diagonal, default=0) / self._factor.one > _CANCELLATION**2
 
     def coordinates(self, points: Wide) -> Floats:
         """Return R x for each point x. Its squared length is x'(X'WX)^-1 x."""
@@ -200,9 +231,8 @@ class Solution:
         """Say whether rounding in the sources can account for all that is left of column j."""
         if projection.unexplained > self._factor.one >> _CLEARLY_INDEPENDENT_BITS:
             return False
-        weights = dict(zip(self.kept, projection.coefficients, strict=True)) | {
-            j: -self._factor.one
-        }
+        weights = dict(zip(self.kept, projection.coefficients, strict=False))
+        weights[j] = -self._factor.one
         tolerance = _FLOOR * sum(map(abs, weights.values())) / self._factor.one
         # Powers of one variable share its rounding, which largely cancels between them.
         for moved in _by_source(weights, self._sources):
@@ -223,11 +253,7 @@ def _by_source(weights: dict[int, int], sources: Sequence[Sources]) -> list[dict
     return list(moved.values())
 
 
-def _near_unit_diagonal(gram: Gram, bits: int) -> tuple[list[list[int]], list[int]]:
+def _near_unit_diagonal(gram: Gram, bits: int) -> tuple[Whole, list[int]]:
     """Rescale by powers of two, so that fixed point gives every column the same precision."""
-    halves = [(row[j].bit_length() + 1) // 2 for j, row in enumerate(gram.sums)]
-    sums = [
-        [(value << bits) >> (a + b) for value, b in zip(row, halves, strict=True)]
-        for row, a in zip(gram.sums, halves, strict=True)
-    ]
-    return sums, [e + half for e, half in zip(gram.exponents, halves, strict=True)]
+    halves = np.array([(value.bit_length() + 1) // 2 for value in gram.sums.diagonal()])
+    return (gram.sums << bits) >> np.add.outer(halves, halves), (halves + gram.exponents).tolist()
