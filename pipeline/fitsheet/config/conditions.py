@@ -19,19 +19,27 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 _SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "=": "=="}
 _COMPARISON = re.compile(r"\s*(>=|<=|==|!=|[<>=≥≤≠])\s*(.*?)\s*", re.DOTALL)
 _NUMBER = r"[-+−]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+_ONE_NUMBER, _WHOLE = re.compile(_NUMBER), re.compile(r"(-?[0-9]+)[.,]0+")
+_WELL = re.compile(r"([A-Pa-p])0?([1-9]\d?)")
 _RANGE = re.compile(rf"(?:between\s+)?({_NUMBER})\s*%?\s*(?:to|and|\.\.)\s*({_NUMBER})\s*%?")
 _CONTAINS = re.compile(rf"(contains|excludes)\s+({_NUMBER})")
 
 
 def as_number(text: str) -> float | None:
     """Read a number typed in a config, or return None if the text is not one."""
-    return float(text.replace("−", "-")) if re.fullmatch(_NUMBER, text.strip()) else None
+    return float(text.replace("−", "-")) if _ONE_NUMBER.fullmatch(text.strip()) else None
 
 
 def level_key(text: str) -> str:
     """Reduce a cell to what makes it a distinct level. Co and CO differ, and so do 1.1 and 1.10."""
-    whole = re.fullmatch(r"(-?[0-9]+)[.,]0+", text)
+    whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else fold(text).removesuffix(".") if len(text) > 2 else text
+
+
+def well_of(text: str) -> str:
+    """Return A1 for a01, and nothing for a text that names no well."""
+    well = _WELL.fullmatch(text)
+    return f"{well[1].upper()}{well[2]}" if well else ""
 
 
 def spellings_of(typed: str, texts: Sequence[str]) -> list[int]:

@@ -22,11 +22,11 @@ from fitsheet.load.layout import Layout, find_layout
 from fitsheet.load.levels import found_levels
 from fitsheet.load.locate import Location
 from fitsheet.load.markers import Markers
-from fitsheet.load.numbers import Marks, decimal_evidence, read_numbers
+from fitsheet.load.numbers import Marks, decimal_evidence, marks_in, read_numbers
 from fitsheet.load.overloads import overload_codes
 from fitsheet.load.quantity import bad_cell, in_one_time_unit, read_quantity
 from fitsheet.load.scan import Scan, scan
-from fitsheet.load.sheet import BLOCK_ROWS, UNCALCULATED, Cells, in_parallel
+from fitsheet.load.sheet import BLOCK_ROWS, FEW_ROWS, UNCALCULATED, Cells, in_parallel
 from fitsheet.load.timeline import column_moments, column_seconds, operand_seconds
 from fitsheet.load.units import unit_columns, unit_in_cells
 from fitsheet.notation import capital, listing, place
@@ -68,7 +68,8 @@ class Body:
             for name, kinds in needs.items()
             if "number" in kinds or ("either" in kinds and name not in self.levels)
         ]
-        in_parallel(self.scan, quantities, worthwhile=len(self.lines) > BLOCK_ROWS)
+        many = len(self.lines) > FEW_ROWS and len(self.lines) * len(quantities) > 2 * BLOCK_ROWS
+        in_parallel(self.scan, quantities, worthwhile=many)
         measured = {
             self._places[name]: values
             for name in quantities
@@ -95,12 +96,11 @@ class Body:
     def written(self, name: str, rows: Integers) -> Floats:
         """Return the numbers as they stand in the cells, NaN for codes and every other cell."""
         found = self.scan(name)
-        values = self.marks.settle(
-            name, found.cells, found.values, found.evidence, rows, self.lines, self._file_evidence
-        )
+        values = self.marks.settle(name, found, rows, self.lines, self._file_evidence)
         if warning := self.marks.assumed.pop(name, None):
             self.doubts.append(Doubt(warning))
-        coded = overload_codes(found.values)[rows]
+        coded = overload_codes(found.values)
+        coded = coded[rows] if coded.any() else np.zeros(len(rows), bool)
         if self.markers.codes:
             coded |= np.isin(values, self.markers.codes)
         return np.where(coded, np.nan, values) if coded.any() else values
@@ -278,5 +278,5 @@ class Body:
                 lines, range(width), table.delimiter, width
             ).columns.values():
                 if np.isnan(values := read_numbers(cells)).mean() < 0.2:
-                    evidence |= decimal_evidence(cells, values)
+                    evidence |= decimal_evidence(cells, values, marks_in(cells.text))
         return evidence

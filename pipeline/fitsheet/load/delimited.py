@@ -1,4 +1,4 @@
-"""Delimited text. Arrow splits the lines, so ragged rows cost nothing and keep their numbers."""
+"""Delimited text. Each line is split by itself, so ragged rows keep their numbers."""
 
 import codecs
 import csv
@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from fitsheet import limits
 from fitsheet.arrays import Integers
@@ -18,6 +18,7 @@ from fitsheet.config.text import decode
 from fitsheet.errors import DataError
 from fitsheet.load.sheet import (
     BLOCK_ROWS,
+    FEW_ROWS,
     Block,
     Cells,
     Strings,
@@ -25,6 +26,7 @@ from fitsheet.load.sheet import (
     matches,
     search_lines,
 )
+from fitsheet.load.splitting import Split, split_at, split_at_spaces
 from fitsheet.numerics.wide import chunks
 
 SPACES = " "
@@ -33,6 +35,7 @@ _DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_SPACES)
 _NUMERIC_BYTES = b'0123456789.,;:/|+-eE" \t\n'
 _ALWAYS_SEARCHED = 100
 _HEAD = 2**16
+_BLOCK_BYTES = 2**22  # So much stays in the cache while its columns are picked.
 _MARKUP = re.compile(rb"\s*(?:<[!?A-Za-z]|MIME-Version:)")
 _MARKUP_CELL = re.compile(rb"(?i)<(?:td|(?:ss:)?Cell)[\s>]|Content-Type: multipart")
 # A spreadsheet saves a name that is wrapped in its cell with the line break inside quotes.
@@ -53,12 +56,8 @@ class DelimitedText:
         self._bytes, encoding = _as_utf8(content, spec.encoding)
         self.encoding: str | None = encoding
         _refuse_markup(self._bytes)
-        octets = np.frombuffer(self._bytes, np.uint8)
-        self.size = sum(int(np.count_nonzero(octets[p] == 10)) for p in chunks(len(octets), 2**20))
-        if self.size > limits.ROWS:
-            raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
-        ends = [np.flatnonzero(octets[p] == 10) + p.start + 1 for p in chunks(len(octets), 2**20)]
-        self._starts = np.concatenate([[0], *ends]).astype(np.int32)
+        self._starts = _line_starts(self._bytes)
+        self.size = len(self._starts) - 1
         self._lines = pa.StringArray.from_buffers(
             self.size, pa.py_buffer(self._starts), pa.py_buffer(self._bytes)
         )
@@ -90,22 +89,28 @@ class DelimitedText:
         assert delimiter
         first, stop = lines.start - 1, lines.stop - 1
         quoted = self._bytes.find(b'"', self._starts[first], self._starts[stop]) >= 0
+        step = _BLOCK_BYTES * self.size // (len(self._bytes) + 1)
+        step = min(max(step, FEW_ROWS), BLOCK_ROWS)
 
         def cut(start: int) -> Block:
-            text = pc.ascii_rtrim(self._lines[start : min(start + BLOCK_ROWS, stop)], "\n")
-            text = pc.replace_substring(text, '"', "") if quoted else text
-            return _pick(_split_all(text, delimiter), np.arange(len(text)) + start + 1, columns)
+            end = max(start, min(start + step, stop))
+            if delimiter.startswith(SPACES):
+                wide = delimiter == WIDE_SPACES
+                split = split_at_spaces(self._lines[start:end], wide=wide, quoted=quoted)
+            else:
+                text = memoryview(self._bytes)[self._starts[start] : self._starts[end]]
+                split = split_at(delimiter, text, quoted=quoted)
+            return split.pick(np.arange(start, end) + 1, columns)
 
-        if quoted and not matches(self._lines[first:stop], _idle_quotes(delimiter)).all():
+        if quoted and not matches(self._lines[first:stop], _simple_quotes(delimiter)).all():
             records = self._records(lines, delimiter, width)
             parts = []
             while batch := list(itertools.islice(records, BLOCK_ROWS)):
                 numbers, rows = zip(*batch, strict=True)
-                parts.append(
-                    _pick(pa.array(rows, pa.list_(pa.string())), np.array(numbers), columns)
-                )
+                split = Split.of_lists(pa.array(rows, pa.list_(pa.string())))
+                parts.append(split.pick(np.array(numbers), columns))
         else:
-            starts = range(first, max(stop, first + 1), BLOCK_ROWS)
+            starts = range(first, max(stop, first + 1), step)
             parts = in_parallel(cut, starts, worthwhile=len(starts) > 1)
         return Block(
             np.concatenate([part.lines for part in parts]),
@@ -114,11 +119,12 @@ class DelimitedText:
         )
 
     def _records(self, lines: range, delimiter: str, width: int) -> Iterator[tuple[int, list[str]]]:
-        """Yield rows whose quotes hold delimiters or line breaks."""
-        texts = [f"{text}\n" for text in self._span(lines[0] - 1, lines[-1]).decode().split("\n")]
+        """Yield rows whose quotes hold line breaks, or do not enclose whole cells."""
+        span = self._span(lines[0] - 1, lines[-1]).decode().removesuffix("\n")
+        texts = [f"{text}\n" for text in span.split("\n")]
         if delimiter.startswith(SPACES):
             texts = [text.strip().replace("\t", " ") + "\n" for text in texts]
-        reader = csv.reader(texts[:-1], delimiter=delimiter[0], skipinitialspace=True)
+        reader = csv.reader(texts, delimiter=delimiter[0], skipinitialspace=True)
         done = 0
         try:
             for cells in reader:
@@ -154,13 +160,25 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     data = content if encoding == "utf-8" else text.encode(errors="replace")
     # Ctrl-Z ends files from DOS, and loggers pad theirs with NULs.
     data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
-    if b"\r" in data:
+    if b"\r" in data and re.search(rb"\r(?!\n)", data):
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    elif b"\r" in data:
+        data = data.replace(b"\r", b"")  # Deleting one byte is several times quicker.
     if b'"' in (head := data[:_HEAD]) and (joined := _WRAPPED_ROW.sub(_unwrap, head)) != head:
         data = joined + data[_HEAD:]
     if len(data) >= 2**31 - 1:
         raise DataError("It holds more than 2 GiB of text.", "Split it.")
-    return data if data.endswith(b"\n") else data + b"\n", encoding
+    return data, encoding
+
+
+def _line_starts(data: bytes) -> NDArray[np.int32]:
+    """Return where each line starts, and where the last ends, with or without a line break."""
+    octets, starts, size = np.frombuffer(data, np.uint8)[:-1], [np.zeros(1, np.int64)], 1
+    for part in chunks(len(octets), 2**20):
+        starts.append(np.flatnonzero(octets[part] == 10) + (part.start + 1))
+        if (size := size + len(starts[-1])) > limits.ROWS:
+            raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
+    return np.concatenate([*starts, [len(data)]], dtype=np.int32)
 
 
 def _refuse_markup(data: bytes) -> None:
@@ -180,11 +198,12 @@ def _unwrap(row: re.Match[bytes]) -> bytes:
     return row[0].replace(b"\n", b" ") + b"\n" * row[0].count(b"\n")
 
 
-def _idle_quotes(delimiter: str) -> str:
-    """Match a line whose quotes enclose nothing that needs them, so that they can be deleted."""
+def _simple_quotes(delimiter: str) -> str:
+    """Match a line whose quotes enclose whole cells. Between spaces, those must be single words."""
     mark = rf"\x{{{ord(delimiter[0]):x}}}"
-    cell = rf'(?: *"[^"\n{mark}]{"+" if delimiter[0] == SPACES else "*"}" *|[^"\n{mark}]*)'
-    return rf"^{cell}(?:{mark}{cell})*\n$"
+    within = r'[^"\n ]+' if delimiter[0] == SPACES else r'(?:[^"\n]|"")*'
+    cell = rf'(?: *"{within}" *|[^"\n{mark}]*)'
+    return rf"^{cell}(?:{mark}{cell})*\n?$"
 
 
 def _split(text: str, delimiter: str) -> list[str]:
@@ -195,27 +214,3 @@ def _split(text: str, delimiter: str) -> list[str]:
     if text.count('"') < 2 or len(text) >= csv.field_size_limit():
         return text.split(delimiter)
     return next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-
-
-def _split_all(lines: Strings, delimiter: str) -> Strings:
-    if delimiter == WIDE_SPACES:
-        return pc.split_pattern_regex(pc.utf8_trim_whitespace(lines), r"\s{2,}|\t")
-    if delimiter == SPACES:
-        return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
-    return pc.split_pattern(lines, delimiter)
-
-
-def _pick(rows: Strings, lines: Integers, columns: Sequence[int]) -> Block:
-    """Take columns from a list array, giving short rows empty cells."""
-    offsets = rows.offsets.to_numpy()
-    widths = np.diff(offsets)
-    narrowest = widths.min(initial=2**30)
-    picked = {}
-    for j in columns:
-        if j < narrowest:
-            picked[j] = Cells(rows.values.take(offsets[:-1] + j))
-        else:
-            picked[j] = Cells(
-                rows.values.take(pa.array(offsets[:-1] + j, mask=widths <= j)).fill_null("")
-            )
-    return Block(lines, widths.astype(np.int64), picked)

@@ -24,7 +24,7 @@ from fitsheet.load.sections import (
     runs_on,
     sequel,
 )
-from fitsheet.load.sheet import Block
+from fitsheet.load.sheet import Block, matches
 from fitsheet.load.slips import check_slips
 from fitsheet.load.summaries import find_summaries
 from fitsheet.results.data import Skipped
@@ -137,7 +137,11 @@ class _Scan:
         """Mark blank lines, and yield the places at which another table could start."""
         grid, pending = self.grid, None
         gap = title = -2  # The latest row that was blank or a title, and the latest title.
-        for row in np.flatnonzero(~grid.some & self.is_data).tolist():
+        rows = np.flatnonzero(~grid.some & self.is_data)
+        for cells_of_column in grid.block.columns.values() if not len(numbered) else ():
+            # In a table of words only the blank lines matter.
+            rows = rows[~matches(cells_of_column.take(rows).text, "[0-9A-Za-z]")]
+        for row in rows.tolist():
             cells = grid.cells(row)
             filled = list(filter(None, cells))
             if all(map(_RULE.fullmatch, filled)):
@@ -171,6 +175,9 @@ class _Scan:
             return
         numbered = np.flatnonzero(grid.some & self.is_data)
         first, last = numbered[[0, -1]].tolist() if len(numbered) else (0, grid.size)
+        if not grid.measured:  # Then a line of several cells is data.
+            wrapped = np.diff(self.lines, append=0) != 1
+            rows = rows[((grid.block.widths < 2) | wrapped)[rows]]
         for row in rows.tolist():
             cells = grid.cells(row)
             filled = list(filter(None, cells))

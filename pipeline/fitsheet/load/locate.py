@@ -186,7 +186,9 @@ def _try(
         if whole:
             yield max(whole, key=lambda found: len(found.needs))
         elif readings:
-            yield max(readings, key=lambda found: (found.serves, _fits_rows(found)))
+            most = max(found.serves for found in readings)
+            best = [found for found in readings if found.serves == most]
+            yield next(filter(_fits_rows, best), best[0])
 
 
 def _spellings(
@@ -230,7 +232,8 @@ def _first_row(table: Location) -> list[str]:
         table.line + 1 + table.two_rows, min(table.line + _LOOK_AHEAD, table.sheet.size) + 1
     ):
         cells = table.row(line)
-        if sum(bool(table.header.matches(cell)) for cell in cells) > max(1, len(cells) // 2):
+        named = (bool(table.header.matches(cell)) for cell in cells)
+        if len(cells) > 1 and sum(named) > max(1, len(cells) // 2):
             break
         if any(map(looks_numeric, cells)) and len(cells) > (len(table.header.names) > 1):
             return cells

@@ -22,6 +22,8 @@ def cells_of(values: list[Any]) -> Cells:
     if kinds == {float} or kinds == {Percent}:
         suffixes = pa.repeat(_NUMBERS[kinds.pop()], len(values))
         return Cells(pa.chunked_array([suffixes]), np.array(values, dtype=np.float64))
+    if kinds == {str}:
+        return Cells(pa.chunked_array([values], pa.string()), np.full(len(values), np.nan))
     typed = np.array([v if type(v) in _NUMBERS else math.nan for v in values], dtype=np.float64)
     text = [_NUMBERS[type(v)] if type(v) in _NUMBERS else text_of(v) for v in values]
     return Cells(pa.chunked_array([text], pa.string()), typed, elapsed=timedelta in kinds)

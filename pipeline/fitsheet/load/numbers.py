@@ -1,21 +1,28 @@
 """Cells -> numbers. Decimal and thousands marks are settled by evidence, never by the locale."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from fitsheet.arrays import Floats, Integers, Mask
 from fitsheet.errors import DataError
-from fitsheet.load.sheet import Cells, Strings, matches
+from fitsheet.load.sheet import FEW_ROWS, Cells, Strings, matches
 from fitsheet.notation import capital, place
+
+if TYPE_CHECKING:
+    from fitsheet.load.scan import Scan
 
 _OTHER = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
 _PLAIN = r"^[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+# No respelling takes away a word, a colon or a slash.
+_RESPELLABLE = r"^[^A-Za-z:/]*[0-9０-９][^A-Za-z:/]*(?:[eEdD][^A-Za-z:/]+)?$"
 _RESPELLINGS = (
     ("[−–－]", "-"),
     *((chr(0xFF10 + digit), str(digit)) for digit in range(10)),  # Full-width digits.
@@ -70,27 +77,61 @@ def read_spellings(cells: Cells) -> tuple[Floats, Mask]:
     return values, respelled
 
 
+def _octets(text: Strings) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Return where the cells of one chunk start and end, and the bytes that hold them."""
+    _, offsets, data = text.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    return bounds, np.frombuffer(data or b"", np.uint8)
+
+
+def _holds(text: Strings, character: str) -> bool:
+    return bool(len(text) and (_octets(text)[1] == ord(character)).any())
+
+
 def _cast(text: Strings) -> Floats:
-    if not len(text):
-        return np.empty(0)
-    validity, offsets, data = text.buffers()
-    if data and b"," in (octets := data.to_pybytes()):
-        data = pa.py_buffer(octets.replace(b",", b"."))
-        text = pa.StringArray.from_buffers(len(text), offsets, data, validity, offset=text.offset)
+    if _holds(text, ","):
+        bounds, octets = _octets(text)
+        pointed = octets + (octets == ord(",")).view(np.uint8) * np.uint8(ord(".") - ord(","))
+        text = pa.StringArray.from_buffers(len(text), pa.py_buffer(bounds), pa.py_buffer(pointed))
+    if len(text) > FEW_ROWS:  # A cast goes on to the end, and is slow at each cell that fails.
+        pc.cast(text[:_SAMPLE], pa.float64())
     return np.asarray(pc.cast(text, pa.float64()).to_numpy())
 
 
+def _end_in_digits(text: Strings) -> Mask:
+    bounds, octets = _octets(text)
+    if not len(octets):
+        return np.zeros(len(text), bool)
+    digits = octets.take(bounds[1:] - 1) - np.uint8(ord("0")) < 10
+    return np.asarray(digits & (bounds[1:] > bounds[:-1]))
+
+
 def _read_chunk(text: Strings) -> tuple[Floats, Mask]:
+    """Most cells are plain numbers, or else plainly none, so few need a pattern."""
+    values, respelled = np.empty(len(text)), np.zeros(len(text), bool)
+    if not len(text):
+        return values, respelled
+    text = pc.utf8_trim_whitespace(text) if _holds(text, " ") else text
+    likely = _end_in_digits(text)
     try:
-        return _cast(text), np.zeros(len(text), bool)
+        if likely.all():
+            return _cast(text), respelled
+        values[likely] = _cast(text.filter(likely))
     except pa.ArrowInvalid:
-        text = pc.utf8_trim_whitespace(text)
-    values = np.full(len(text), np.nan)
-    plain = matches(text, _PLAIN)
+        likely[:] = False
+    values[~likely] = np.nan
+    rest = np.flatnonzero(~likely & (np.diff(_octets(text)[0]) > 0))
+    if len(rest):
+        values[rest], respelled[rest] = _read_by_pattern(pc.utf8_trim_whitespace(text.take(rest)))
+    return values, respelled
+
+
+def _read_by_pattern(text: Strings) -> tuple[Floats, Mask]:
+    values, plain = np.full(len(text), np.nan), matches(text, _PLAIN)
     values[plain] = _cast(text.filter(plain))
-    rest = pc.dictionary_encode(text.filter(~plain))
-    odd = rest.dictionary
-    if matches(odd, r"^[^\pL]*[0-9０-９][^\pL]*(?:[eEdD][^\pL]+)?$").any():
+    if (unusual := ~plain & matches(text, _RESPELLABLE)).any():
+        rest = pc.dictionary_encode(text.filter(unusual))
+        odd = rest.dictionary
         for pattern, replacement in _RESPELLINGS:
             odd = pc.replace_substring_regex(odd, pattern, replacement)
         for pattern, separator in _GROUPED:
@@ -98,8 +139,8 @@ def _read_chunk(text: Strings) -> tuple[Floats, Mask]:
                 matches(odd, pattern), pc.replace_substring_regex(odd, separator, ""), odd
             )
         readable = _cast(pc.if_else(matches(odd, _PLAIN), odd, "nan"))
-        values[~plain] = readable[rest.indices.to_numpy()]
-    return values, ~plain & ~np.isnan(values)
+        values[unusual] = readable[rest.indices.to_numpy()]
+    return values, unusual & ~np.isnan(values)
 
 
 def _two_ways(text: Strings, mark: str) -> Mask:
@@ -108,15 +149,20 @@ def _two_ways(text: Strings, mark: str) -> Mask:
 
 def _roles(text: Strings, numeric: Mask, mark: str) -> tuple[Mask, Mask]:
     """Return the numbers in which a mark can only group digits, and only mark decimals."""
+    if not numeric.any():
+        return numeric, numeric
     groups = matches(text, rf"\{mark}.*[.,]") & numeric
     return groups, matches(text, rf"\{mark}") & numeric & ~groups & ~_two_ways(text, mark)
 
 
 def _may_jump(values: Floats) -> bool:
     """A quick test for _misfit: values from 1 to 10, values from 100, and none lower or between."""
-    sizes = np.abs(values)
-    low, high = (sizes >= 1) & (sizes < 10), sizes >= _FAR
-    return bool(low.any() and high.any() and not (sizes[~low & ~high] > 0).any())
+    for some in (values[:_SAMPLE], values):
+        sizes = np.abs(some)
+        low, high = (sizes >= 1) & (sizes < 10), sizes >= _FAR
+        if ((sizes > 0) & ~low & ~high).any():
+            return False
+    return bool(low.any() and high.any())
 
 
 def _misfit(values: Floats, doubtful: Mask, thousands: bool) -> bool:
@@ -130,16 +176,15 @@ def _misfit(values: Floats, doubtful: Mask, thousands: bool) -> bool:
     return bool(sure.min() > _FAR * unsure.max() and unsure.min() * 1000 < 3 * sure.max())
 
 
-def _marks_in(text: Strings) -> list[str]:
-    buffers = [chunk.buffers()[2] for chunk in text.chunks]
-    return [m for m in ".," if any(b and m.encode() in b.to_pybytes() for b in buffers)]
+def marks_in(text: Strings) -> list[str]:
+    return [mark for mark in ".," if any(_holds(chunk, mark) for chunk in text.chunks)]
 
 
-def decimal_evidence(cells: Cells, values: Floats) -> set[str]:
+def decimal_evidence(cells: Cells, values: Floats, marks: Sequence[str]) -> set[str]:
     """Return the marks that some number in the column can only be using as its decimal mark."""
     evidence = set()
-    for mark in _marks_in(cells.text):
-        for stop in (_SAMPLE, len(values)):
+    for mark in marks:
+        for stop in (_SAMPLE, len(values))[: 1 + (len(values) > _SAMPLE)]:
             groups, decimals = _roles(cells.text[:stop], ~np.isnan(values[:stop]), mark)
             if decimals.any():
                 evidence.add(mark)
@@ -162,17 +207,16 @@ class Marks:
     def settle(
         self,
         name: str,
-        cells: Cells,
-        values: Floats,
-        own: set[str],
+        scan: "Scan",
         rows: Integers,
         lines: Integers,
         elsewhere: Callable[[], set[str]],
     ) -> Floats:
         """Return some rows' values, corrected where a mark turns out to separate thousands.
 
-        `own` is the column's evidence, and `elsewhere` gathers that of the others.
+        `elsewhere` gathers the evidence of the other columns.
         """
+        cells, values, own = scan.cells, scan.values, scan.evidence
         values = values if len(rows) == len(values) else values[rows]
         self.seen.update(own)
         if self.stated and _OTHER[self.stated] in own:
@@ -181,7 +225,7 @@ class Marks:
                 f"config says `decimal: {self.stated!r}`.",
                 "Remove that key, or correct the cells.",
             )
-        for mark in _marks_in(cells.text):
+        for mark in scan.marks:
             if self.stated == mark or (own == {mark} and not _may_jump(values)):
                 continue
             if not (doubtful := _two_ways(cells.text, mark)[rows]).any():
@@ -212,7 +256,7 @@ class Marks:
         self, name: str, cells: Cells, respelled: Mask, rows: Integers, lines: Integers
     ) -> None:
         """A mark cannot be the decimal mark in 998,4 and also group the digits of 1,000,612."""
-        if not respelled[rows].any():
+        if not (respelled.any() and respelled[rows].any()):
             return
         cells = cells.take(rows)
         text, numeric = cells.text, ~np.isnan(read_numbers(cells))

@@ -18,10 +18,10 @@ _INTEGER_LIMITS = (32_767, 32_768, 65_535, 2**31 - 1, 2**31, 2**32 - 1)
 
 def overload_codes(values: Floats) -> Mask:
     """Find codes such as 9.9E+37, which are proven by standing so far from every reading."""
-    sizes = np.abs(values)
-    huge = sizes >= _SMALLEST_HUGE
+    huge = (values >= _SMALLEST_HUGE) | (values <= -_SMALLEST_HUGE)
     if not huge.any():
         return huge
+    sizes = np.abs(values)
     codes = np.array([size for size in np.unique(sizes[huge]) if _HUGE.fullmatch(f"{size:.9e}")])
     readings = sizes[~np.isin(sizes, codes) & ~np.isnan(sizes)]
     if not len(readings):
@@ -31,13 +31,12 @@ def overload_codes(values: Floats) -> Mask:
 
 def likely_codes(values: Floats) -> Mask:
     """Find the likes of -9999 and 65535, far from the other values. They may yet be readings."""
-    present = values[~np.isnan(values)]
-    ends = (present.min(), present.max()) if len(present) else ()
+    ends = (np.fmin.reduce(values), np.fmax.reduce(values)) if len(values) else ()
     codes = [value for value in ends if _is_nines(abs(value))]
-    if not codes or len(rest := present[~np.isin(present, codes)]) < 3:
+    if not codes or len(rest := values[~np.isin(values, codes) & ~np.isnan(values)]) < 3:
         return np.zeros(len(values), bool)
     far = [v for v in codes if abs(v) > _STEP * np.abs(rest).max() or v < 0 <= rest.min()]
-    saturated = [v for v in codes if v in _SATURATED and (present == v).sum() > 1]
+    saturated = [v for v in codes if v in _SATURATED and (values == v).sum() > 1]
     return np.isin(values, far + saturated)
 
 

@@ -113,7 +113,7 @@ def _with_other_cells(
 
 def _doses_and_words(texts: list[str], seconds: Floats, markers: Markers) -> bool:
     """6h, 24h and Control are levels."""
-    unread = [text for text, value in zip(texts, seconds, strict=True) if np.isnan(value)]
+    unread = [texts[k] for k in np.flatnonzero(np.isnan(seconds))]
     words = any(text[:1].isalpha() and not markers.no_number(text) for text in unread)
     return words and all(text.isalnum() for text in texts if text[:1].isdigit())
 

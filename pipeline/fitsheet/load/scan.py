@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from fitsheet.arrays import Floats, Integers, Mask
 from fitsheet.load.dates import MONTH, is_time
-from fitsheet.load.numbers import decimal_evidence, read_spellings
+from fitsheet.load.numbers import decimal_evidence, marks_in, read_spellings
 from fitsheet.load.sheet import Cells, matches
 from fitsheet.load.units import RowUnits, time_unit
 
@@ -28,6 +28,7 @@ class Scan:
     cells: Cells  # Without their units.
     values: Floats
     respelled: Mask  # Numbers with grouped digits or an unusual sign.
+    marks: list[str]  # Of the point and the comma, those that occur.
     evidence: set[str]
     units: Cells | None = None
 
@@ -58,7 +59,8 @@ def scan(cells: Cells, is_gap: Callable[[str], bool], *, eager: bool = False) ->
             if matches(suffixes, ".").sum() > (0 if eager else plain):
                 cells = Cells(pc.coalesce(pc.struct_field(parts, "number"), text), cells.typed)
                 units, (values, respelled) = Cells(suffixes), read_spellings(cells)
-    return Scan(cells, values, respelled, decimal_evidence(cells, values), units)
+    marks = marks_in(cells.text)
+    return Scan(cells, values, respelled, marks, decimal_evidence(cells, values, marks), units)
 
 
 def _has_units(texts: list[str], is_gap: Callable[[str], bool]) -> bool:

@@ -1,5 +1,6 @@
 """What every format is decoded to: rows of cells that can be searched, and read by column."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fitsheet.arrays import Floats, Integers, Mask
+from fitsheet.numerics.wide import chunks
 
 T = TypeVar("T")
 R = TypeVar("R")
 Strings = Any  # An Arrow array of text. pyarrow's compute functions have no type annotations.
 
 BLOCK_ROWS = 32_768
+FEW_ROWS = 8_192  # On fewer, a call to Arrow costs about as much as the work that it does.
 UNCALCULATED = "a formula with no saved result"
 
 
@@ -28,6 +31,7 @@ class Cells:
     levels: tuple[str, ...] = ()  # In order, where the file declares a category.
     elapsed: bool = False  # The file says that its times are durations.
     merges: Integers | None = None  # Equal in rows that share one merged cell.
+    joined: str = ""  # The other table, if it comes from one.
 
     def take(self, rows: Integers) -> "Cells":
         if len(rows) == len(self.text):
@@ -72,14 +76,21 @@ class Sheet(Protocol):
 
 
 def matches(text: Strings, pattern: str) -> Mask:
-    found = pc.match_substring_regex(text, pattern)
-    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
+    if not len(text):  # Arrow would still compile the pattern.
+        return np.zeros(0, bool)
+
+    def search(part: slice) -> Mask:
+        found = pc.match_substring_regex(text[part], pattern)
+        return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
+
+    parts = list(chunks(len(text), 2 * BLOCK_ROWS))
+    return np.concatenate(in_parallel(search, parts, worthwhile=len(parts) > 1))
 
 
 def search_lines(text: Strings, lines: Integers, patterns: Sequence[str]) -> Integers:
     for pattern in patterns:
-        found = matches(text, f"(?i){pattern}")
-        text, lines = text.filter(found), lines[found]
+        if not (found := matches(text, f"(?i){pattern}")).all():
+            text, lines = text.filter(found), lines[found]
     return lines
 
 
@@ -87,5 +98,6 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T], *, worthwhile: b
     """Arrow and NumPy release the GIL, so threads spread a long file over the cores."""
     if not worthwhile:
         return list(map(function, items))
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+    # Arrow's own count obeys OMP_NUM_THREADS, which workers set to 1 for the sake of BLAS.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         return list(pool.map(function, items))

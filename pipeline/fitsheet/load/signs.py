@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 def check_signs(body: "Body", name: str, scan: Scan, rows: Integers, values: Floats) -> None:
     """Laboratories also bracket a result that is rejected or too low to trust."""
+    if not scan.respelled.any():
+        return
     unusual = np.flatnonzero(scan.respelled[rows] & np.signbit(values) & ~np.isnan(values))
     if not len(unusual):
         return

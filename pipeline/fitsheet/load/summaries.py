@@ -15,12 +15,13 @@ from fitsheet.config.conditions import level_key
 from fitsheet.load.grid import Grid, pick
 from fitsheet.load.numbers import looks_numeric
 from fitsheet.load.sheet import matches
-from fitsheet.load.summary_labels import SEARCH, Promise, promise_of
+from fitsheet.load.summary_labels import CANDIDATE, SEARCH, Promise, promise_of
 
 _PROBES = 20  # Rows with one label, of which some must prove it for the others to be tried.
 _SUMMARISED = 200_000_000  # Cells that may be read in search of proofs beyond the nearest rows.
 _BY_ROW = 2_000  # Past this many labelled rows, whole columns are quicker to read.
 _AGREEMENT = 0.02
+_ANY_TEXT = r"[^-+.,;0-9\s]"
 _TOTAL = re.compile(r"(?i)(?:total|sum)[: ]*")
 
 
@@ -35,7 +36,10 @@ class Summaries:
 
 def find_summaries(grid: Grid, is_data: Mask) -> Summaries:
     result = Summaries()
-    rows = np.flatnonzero(np.isin(grid.block.lines, grid.table.sheet.search([SEARCH])) & is_data)
+    sheet = grid.table.sheet
+    if sheet.search([_ANY_TEXT]).max(initial=0) <= grid.table.line:
+        return result  # Bare numbers are spared the long pattern.
+    rows = np.flatnonzero(np.isin(grid.block.lines, sheet.search([SEARCH])) & is_data)
     # A label that most rows have says what the data are.
     labelled = {k: v for k, v in _labelled(grid, rows).items() if 2 * len(v) <= is_data.sum()}
     if not labelled:
@@ -122,7 +126,7 @@ def _labelled(grid: Grid, rows: Integers) -> dict[tuple[int, str, Promise], list
 
 
 def _words(grid: Grid, rows: Integers) -> Iterator[tuple[int, str, list[int]]]:
-    """Yield a column, a cell with letters in it, and rows that hold that cell."""
+    """Yield a column, a cell that could be a label, and rows that hold that cell."""
     table, width = grid.table, len(grid.table.header.names)
     if len(rows) < max(_BY_ROW, grid.size * width / 100):
         for row in rows.tolist():
@@ -133,7 +137,9 @@ def _words(grid: Grid, rows: Integers) -> Iterator[tuple[int, str, list[int]]]:
         range(table.line + 1, table.stop), range(width), table.delimiter, width
     )
     for column, whole in block.columns.items():
-        wordy = rows[matches(whole.text, r"\pL")[rows]]
+        text = whole.take(rows).text.combine_chunks()  # Each chunk would compile a pattern anew.
+        found = matches(text, CANDIDATE)
+        wordy = rows[found][matches(text.filter(found), r"\pL")]
         if len(wordy):
             texts, codes = whole.take(wordy).distinct()
             holders = np.split(wordy[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum())

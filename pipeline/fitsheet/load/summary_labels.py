@@ -78,11 +78,14 @@ _LABELS += [
     )
     for words, promise in (("mean|average|avg", _MEAN), ("total|sum", _SUM), ("sd|stdev", _SD))
 ]
+_LETTERS = "a-zµÀ-ÖØ-öø-ɏα-ωа-я"  # All of \pL would take longer to compile than a file to read.
 # A quick first pass over whole lines, which must not match the likes of "n.d." or "S-1".
 SEARCH = (
-    rf'(?:^|[^\pL\pN.])(?:{"|".join(_PROMISES)}|r²){_TAIL}(?:$|[\n\t;,|"]| +[-+\d])'
-    r"|(?:^|\PL)(?:mean|average|avg|total|sum|sd|stdev)(?:$|\PL)"
+    rf'(?:^|[^{_LETTERS}0-9²³.])(?:{"|".join(_PROMISES)}|r²){_TAIL}(?:$|[\n\t;,|"]| +[-+\d])'
+    rf"|(?:^|[^{_LETTERS}])(?:mean|average|avg|total|sum|sd|stdev)(?:$|[^{_LETTERS}])"
 )
+# The cells worth trying: those that match as they stand, or of which `fold` changes more than case.
+CANDIDATE = rf"(?i)^ ?(?:{'|'.join(pattern.pattern for pattern, _ in _LABELS)}) ?$|[^ -~]|  "
 
 
 def promise_of(label: str) -> Promise | None:

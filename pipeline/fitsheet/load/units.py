@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,9 +69,14 @@ def _differ_in_prefix(first: str, second: str) -> bool:
     return keys[0] != keys[1] and len(bases) == 1 and is_unit(first) and is_unit(second)
 
 
-def unit_columns(names: Sequence[str]) -> list[int]:
+def unit_columns(names: Sequence[str]) -> tuple[int, ...]:
     """Return the places of the columns whose names say that they hold units."""
-    return [j for j, name in enumerate(names) if _UNIT_WORD.search(fold(name))]
+    return _unit_columns(tuple(names))
+
+
+@lru_cache(maxsize=16)  # Each column that is read asks again.
+def _unit_columns(names: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(j for j, name in enumerate(names) if _UNIT_WORD.search(fold(name)))
 
 
 @dataclass(frozen=True, slots=True)

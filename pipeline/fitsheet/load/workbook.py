@@ -68,7 +68,12 @@ class Worksheet:
     def _column(self, rows: slice, j: int) -> Cells:
         values = [row[j] if j < len(row) else "" for row in self._rows[rows]]
         if not _PLAIN.issuperset(map(type, values)):
-            values = [value if type(value) in _PLAIN else _value(value) for value in values]
+            values = [
+                value
+                if type(value) in _PLAIN or (type(value) is str and "PT" not in value)
+                else _value(value)
+                for value in values
+            ]
         cells = cells_of(values)
         if j not in self._merges:
             return cells

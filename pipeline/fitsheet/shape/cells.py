@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from fitsheet.arrays import Integers
 from fitsheet.load.convert import Body
 from fitsheet.load.sheet import Cells, matches
+from fitsheet.notation import listing
 
 _TWO_WAYS = r"[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?\s*$"
 
@@ -47,7 +48,15 @@ def chain(parts: Sequence[Cells]) -> Cells:
         merges = np.cumsum(np.concatenate([np.diff(codes, prepend=-1) != 0 for codes in own]))
     alike = all(part.levels == parts[0].levels for part in parts)
     elapsed = any(part.elapsed for part in parts)
-    return Cells(pa.chunked_array([text]), typed, parts[0].levels * alike, elapsed, merges)
+    joined = listing(dict.fromkeys(part.joined for part in parts if part.joined), 2)
+    return Cells(pa.chunked_array([text]), typed, parts[0].levels * alike, elapsed, merges, joined)
+
+
+def how_to_fill(body: Body, name: str) -> str:
+    """Say how to mend a column's empty cells. `fill_down` cannot reach those of a join."""
+    if other := body.cells[name].joined:
+        return f"give those rows a match in {other}, with its {name} filled in"
+    return f"set “fill_down: [{name}]” if the value above applies"
 
 
 def with_unit(cells: Cells, unit: str) -> Cells:

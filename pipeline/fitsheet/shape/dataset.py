@@ -17,6 +17,7 @@ from fitsheet.load.frames import TypedSheet
 from fitsheet.load.merged import once_each
 from fitsheet.load.sheet import BLOCK_ROWS, UNCALCULATED
 from fitsheet.results.data import EXCLUDED, Dataset, Doubt, Reading, Table, Variable
+from fitsheet.shape.cells import how_to_fill
 from fitsheet.shape.exclusions import find_exclusions, settle
 from fitsheet.shape.fates import Fates
 from fitsheet.shape.record import records
@@ -65,7 +66,7 @@ def _select(body: Body, study: Study, made: Reading | None) -> Dataset:
             row_sets[name, f"{EXCLUDED}{role}"] = _row_set(
                 body, found[gone], model, role, groups, label, list(excluded)
             )
-    unfilled = _unfilled(converted, {n for m in table.models.values() for n in m.responses})
+    unfilled = _unfilled(body, converted, {n for m in table.models.values() for n in m.responses})
     reading = made or reading_of(body)
     header = f"Header on {table}: " * (made is None)
     return Dataset(
@@ -90,14 +91,18 @@ def _select(body: Body, study: Study, made: Reading | None) -> Dataset:
     )
 
 
-def _unfilled(table: Table, responses: set[str]) -> Iterator[Doubt]:
+def _unfilled(body: Body, table: Table, responses: set[str]) -> Iterator[Doubt]:
     """Replicates may have their level on the first row alone. They are left out in any case."""
     readings = [table.numbers[name].values for name in responses & table.numbers.keys()]
     for column in table.numbers.values():
         empty = np.isnan(column.values)
         often = 3 * empty.sum() >= len(empty) > 3 and not empty[0] and not column.gaps
         if often and readings and not any(np.isnan(own[empty]).any() for own in readings):
-            yield Doubt(f"If an empty {column.label} means the one above, set “fill_down”.")
+            yield Doubt(
+                f"{column.label} is often empty: {how_to_fill(body, column.name)}."
+                if body.cells[column.name].joined
+                else f"If an empty {column.label} means the one above, set “fill_down”."
+            )
 
 
 def _convert(

@@ -15,6 +15,7 @@ from fitsheet.load.grid import Suspicion
 from fitsheet.notation import capital, listing
 from fitsheet.notation import lines as name_lines
 from fitsheet.results.data import Doubt, LeftOut
+from fitsheet.shape.cells import how_to_fill
 from fitsheet.shape.select import Choice, choose
 from fitsheet.shape.unclaimed import Unclaimed
 from fitsheet.shape.unmatched import let_through, passed_over
@@ -151,7 +152,7 @@ class Fates:
                 yield Suspicion(
                     self.fitted[codes == texts.index("")],
                     f"{name} is empty, which makes a group of its own. Fill it in on every row, "
-                    f"or set “fill_down: [{name}]”.",
+                    f"or {how_to_fill(self.body, name)}.",
                 )
 
     def _unmatched(self, doubted: Mask) -> Iterator[Suspicion]:
@@ -190,7 +191,7 @@ class Fates:
                     mend = (
                         "Correct the cells"
                         if texts
-                        else f"Set “fill_down: [{name}]” if the value above applies,"
+                        else f"{capital(how_to_fill(self.body, name))},"
                     )
                     yield Suspicion(
                         rows,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -17,7 +17,8 @@ _DIGITS = 16  # Two runs may agree in fewer by chance, as counts and scores do.
 
 
 def beyond_chance(readings: Iterable[str]) -> bool:
-    return sum(len(re.sub(r"\D", "", text).strip("0")) for text in set(readings)) >= _DIGITS
+    digits = (len(re.sub(r"\D", "", text).strip("0")) for text in set(readings))
+    return any(total >= _DIGITS for total in accumulate(digits))
 
 
 def copies(files: Sequence[tuple[str, Shaped]], responses: Sequence[str]) -> Iterator[str]:
@@ -28,7 +29,7 @@ def copies(files: Sequence[tuple[str, Shaped]], responses: Sequence[str]) -> Ite
         names = [name for typed in responses for name in table.header.matches(typed)]
         columns = [table.cells[n].take(rows).distinct() for n in names if n in table.cells]
         if len(rows) > 2 and beyond_chance(text for texts, _ in columns for text in texts):
-            cells = zip(*([texts[k] for k in codes] for texts, codes in columns), strict=True)
+            cells = zip(*([t[k] for k in codes.tolist()] for t, codes in columns), strict=True)
             readings.append(("".join(f"{row}" for row in cells), file))
     pairs = [f"{a} and {b}" for (x, a), (y, b) in pairwise(sorted(readings)) if y.startswith(x)]
     if pairs:

@@ -14,6 +14,7 @@ from fitsheet.config.conditions import (
     spellings_of,
     split_comparison,
     split_range,
+    well_of,
 )
 from fitsheet.config.fields import Where
 from fitsheet.errors import DataError, nearest
@@ -170,6 +171,8 @@ class _Column:
         found, stated = spellings_of(typed, texts), self.body.levels.get(self.name, ())
         if found and typed in stated:  # Stated levels may differ by case alone.
             found = [k for k in found if texts[k] == typed or texts[k] not in stated]
+        if not found and (well := well_of(typed)):
+            found = [k for k, text in enumerate(texts) if well_of(text) == well]
         whole_day = bool(re.search(r"\d[-/. ].*\d", typed)) and is_day(typed)
         timed = whole_day and any(":" in text for text in texts)
         if (timed or not found) and (measured := measure(self.body, self.name, self.rows, typed)):

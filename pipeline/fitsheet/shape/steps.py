@@ -56,6 +56,7 @@ class Recipe:
         own = (catalogue.feature(catalogue.STEPS, name) for name in study.table.steps)
         self.study, self.steps = study, [*first, *(step(study, inputs) for step in own)]
         self._demands: dict[tuple[str, ...], Demand] = {}
+        self._traces: tuple[Variables, dict[tuple[str, ...], tuple[Demand, list[Needs]]]] = {}, {}
         self.describing: set[str] = set()
 
     def quest(self, variables: Variables) -> Quest:
@@ -92,6 +93,14 @@ class Recipe:
         return replace(final, needs=needs, models=as_read)
 
     def _trace(self, header: Header, variables: Variables) -> tuple[Demand, list[Needs]]:
+        """The reader asks about one file's header several times."""
+        if variables != self._traces[0]:
+            self._traces = variables, {}
+        if header.names not in (known := self._traces[1]):
+            known[header.names] = self._trace_anew(header, variables)
+        return known[header.names]
+
+    def _trace_anew(self, header: Header, variables: Variables) -> tuple[Demand, list[Needs]]:
         """Work out the last header, then work back to what is needed before each step."""
         plans = []
         for step in self.steps:

@@ -127,12 +127,14 @@ def _compute(
         lacking[rows] = np.isnan(variable.values)
         if lacking.any():
             # A code that `missing` does not list would pass for the result.
-            texts, codes = cells.distinct()
+            texts, found = cells.take(np.flatnonzero(lacking)).distinct()
+            codes = np.zeros(table.size, np.int64)
+            codes[lacking] = found
             words = [_quoted(text, missing) for text in texts]
             shown = pa.array(words, pa.string()).take(codes)
-            if not isinstance(node, Name):
-                # "No peak" or "<5" in an internal standard says nothing of the ratio's size.
-                about = [_said_of(variable.label, word) for word in words]
+            # "No peak" or "<5" in an internal standard says nothing of the ratio's size.
+            about = [_said_of(variable.label, word) for word in words]
+            if about != words and not isinstance(node, Name):
                 holds = np.array([not any(map(str.isdigit, word)) for word in words])
                 holds &= _rises(node, points, name)
                 named = pa.array(about, pa.string()).take(codes)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from fitsheet.arrays import Integers
-from fitsheet.config.conditions import as_number, level_key
+from fitsheet.config.conditions import as_number, level_key, well_of
 from fitsheet.config.patterns import FILE, as_shown
 from fitsheet.config.reading import ReadingKeys
 from fitsheet.config.settings import Study
@@ -29,6 +30,7 @@ from fitsheet.shape.shaped import Shaped, bare_reading, table_of
 from fitsheet.source import Inputs
 
 Key = tuple[str, ...]
+_DECIMAL, _PADDED = re.compile(r"[-+]?\d*[.,]\d+"), re.compile(r"\d+[.,]\d*[1-9]0+")
 
 
 class OtherTable:
@@ -84,12 +86,10 @@ class OtherTable:
             keys = [header.resolve(name) for name in (*self.spec.on, *needs)]
         except FormulaError as error:
             return Demand(errors={"join": error})
-        used = [n for n in names[:200] if n not in keys and mentions(self.study, split_unit(n)[0])]
-        if (
-            len(names) < 2
-            or not (keys or used)
-            or (not keys and any(map(looks_numeric, names)) and not self.spec.layout)
-        ):
+        if not keys and len(names) > 1 and (self.spec.layout or not any(map(looks_numeric, names))):
+            used = (name for name in names[:200] if mentions(self.study, split_unit(name)[0]))
+            keys = list(islice(used, 1))
+        if len(names) < 2 or not keys:
             return Demand(
                 errors={
                     "join": ColumnError(
@@ -98,7 +98,7 @@ class OtherTable:
                     )
                 }
             )
-        return Demand(serves=1, needs=needs or {name: set() for name in keys or used[:1]})
+        return Demand(serves=1, needs=needs or {name: set() for name in keys})
 
     @contextmanager
     def _named(self) -> Iterator[None]:
@@ -113,7 +113,7 @@ class OtherTable:
 def _are_labels(table: Shaped, name: str) -> bool:
     """Where one table has both 1.1 and 1.10, they number two samples and are not one amount."""
     texts = set(table.cells[name].distinct()[0])
-    return any(t.rstrip("0") in texts for t in texts if re.fullmatch(r"\d+[.,]\d*[1-9]0+", t))
+    return any(t.rstrip("0") in texts for t in texts if _PADDED.fullmatch(t))
 
 
 def _keys_of(
@@ -123,21 +123,23 @@ def _keys_of(
     joint, columns = np.zeros(table.size, np.int64), []
     for name, labels in zip(names, literal, strict=True):
         texts, codes = table.cells[name].distinct()
-        columns.append(([_plain(text, fold(name) == FILE, labels) for text in texts], codes))
+        is_file = fold(name) == FILE
+        columns.append(([_plain(text, is_file, labels) for text in texts], codes))
         joint = np.unique(joint * len(texts) + codes, return_inverse=True)[1]
-    firsts = np.unique(joint, return_index=True)[1].tolist()
-    return [tuple(texts[codes[row]] for texts, codes in columns) for row in firsts], joint
+    firsts = np.unique(joint, return_index=True)[1]
+    parts = ([texts[k] for k in codes[firsts].tolist()] for texts, codes in columns)
+    return list(zip(*parts, strict=True)), joint
 
 
 def _plain(text: str, is_file: bool, literal: bool) -> str:
     """A01 is well A1, a spreadsheet saves 007 as 7, and a file's name may have its suffix."""
     if is_file:
         text = re.sub(r"(?i)\.(?:csv|txt|tsv|dat|xlsx?|ods|parquet)$", "", text)
-    if well := re.fullmatch(r"([A-Pa-p])0?([1-9]\d?)", text):
-        return f"{well[1].upper()}{well[2]}"
+    if well := well_of(text):
+        return well
     if text.isascii() and text.isdecimal():
         return text.lstrip("0") or "0"
-    number = as_number(text.replace(",", ".")) if re.fullmatch(r"[-+]?\d*[.,]\d+", text) else None
+    number = as_number(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else None
     if number is None or literal:
         return level_key(" ".join(text.split()))
     return repr(number).removesuffix(".0")
@@ -146,8 +148,9 @@ def _plain(text: str, is_file: bool, literal: bool) -> str:
 def _index(table: Shaped, names: Sequence[str], literal: Sequence[bool]) -> dict[Key, int]:
     keys, codes = _keys_of(table, names, literal)
     index: dict[Key, int] = {}
-    for row in np.flatnonzero(table.is_data).tolist():
-        key = keys[codes[row]]
+    rows = np.flatnonzero(table.is_data)
+    for row, code in zip(rows.tolist(), codes[rows].tolist(), strict=True):
+        key = keys[code]
         if any(key) and index.setdefault(key, row) != row:
             ids = table.numbering()[1][table.origin] + table.number
             texts = (table.cells[name].take(np.array([row])).distinct()[0][0] for name in names)

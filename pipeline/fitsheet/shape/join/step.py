@@ -119,7 +119,7 @@ def _joined(
         notes.append(f"{count(len(spare), 'row')} of {other.title} matched nothing here.")
     for name in new:
         cells = theirs.cells.get(name) if name not in table.names else None
-        picked = cells and replace(gather(cells, rows), merges=None)
+        picked = cells and replace(gather(cells, rows), merges=None, joined=other.title)
         table = table.adding(name, picked, theirs.units.get(name, ""))
     source = as_shown(other.spec.path) if other.spec.path else other.title
     return table.saying(
