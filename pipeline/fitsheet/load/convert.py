@@ -278,5 +278,5 @@ class Body:
                 lines, range(width), table.delimiter, width
             ).columns.values():
                 if np.isnan(values := read_numbers(cells)).mean() < 0.2:
-                    evidence |= decimal_evidence(cells, values, marks_in(cells.text))
+                    evidence |= decimal_evidence(cells, values, marks_in(cells.text, values))
         return evidence

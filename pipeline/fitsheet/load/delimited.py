@@ -32,7 +32,7 @@ from fitsheet.numerics.wide import chunks
 SPACES = " "
 WIDE_SPACES = "  "  # Columns aligned with blanks, whose cells may hold single spaces.
 _DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_SPACES)
-_NUMERIC_BYTES = b'0123456789.,;:/|+-eE" \t\n'
+_BETWEEN_NUMBERS = b'\n\t "|eE'  # Besides the bytes from + to ;, which are digits and marks.
 _ALWAYS_SEARCHED = 100
 _HEAD = 2**16
 _BLOCK_BYTES = 2**22  # So much stays in the cache while its columns are picked.
@@ -64,10 +64,12 @@ class DelimitedText:
 
     @cached_property
     def _wordy(self) -> tuple[Strings, Integers]:
+        octets = np.frombuffer(self._bytes, np.uint8)
         found = [np.arange(min(self.size, _ALWAYS_SEARCHED))]
         for first in range(_ALWAYS_SEARCHED, self.size, 1024):
-            if self._span(first, first + 1024).translate(None, _NUMERIC_BYTES):
-                found.append(np.arange(first, min(first + 1024, self.size)))
+            stop = min(first + 1024, self.size)
+            if _has_words(octets[self._starts[first] : self._starts[stop]]):
+                found.append(np.arange(first, stop))
         rows = np.concatenate(found)
         return self._lines if len(rows) == self.size else self._lines.take(rows), rows + 1
 
@@ -173,12 +175,24 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def _line_starts(data: bytes) -> NDArray[np.int32]:
     """Return where each line starts, and where the last ends, with or without a line break."""
-    octets, starts, size = np.frombuffer(data, np.uint8)[:-1], [np.zeros(1, np.int64)], 1
-    for part in chunks(len(octets), 2**20):
-        starts.append(np.flatnonzero(octets[part] == 10) + (part.start + 1))
-        if (size := size + len(starts[-1])) > limits.ROWS:
-            raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
-    return np.concatenate([*starts, [len(data)]], dtype=np.int32)
+    octets, long = np.frombuffer(data, np.uint8)[:-1], len(data) > _BLOCK_BYTES
+    parts = list(chunks(len(octets), 2**20))
+    breaks = in_parallel(lambda p: np.count_nonzero(octets[p] == 10), parts, worthwhile=long)
+    if sum(breaks) >= limits.ROWS:
+        raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
+    starts = in_parallel(
+        lambda p: np.flatnonzero(octets[p] == 10) + (p.start + 1), parts, worthwhile=long
+    )
+    return np.concatenate([[0], *starts, [len(data)]], dtype=np.int32)
+
+
+def _has_words(octets: NDArray[np.uint8]) -> bool:
+    others = (octets < ord("+")) | (octets > ord(";"))
+    for byte in _BETWEEN_NUMBERS:
+        others &= octets != byte
+        if not others.any():
+            return False
+    return True
 
 
 def _refuse_markup(data: bytes) -> None:

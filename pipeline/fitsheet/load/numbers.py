@@ -176,8 +176,12 @@ def _misfit(values: Floats, doubtful: Mask, thousands: bool) -> bool:
     return bool(sure.min() > _FAR * unsure.max() and unsure.min() * 1000 < 3 * sure.max())
 
 
-def marks_in(text: Strings) -> list[str]:
-    return [mark for mark in ".," if any(_holds(chunk, mark) for chunk in text.chunks)]
+def marks_in(text: Strings, values: Floats) -> list[str]:
+    """Return the marks that a column's numbers may hold. The point of n.d. is no second one."""
+    marks = [mark for mark in ".," if any(_holds(chunk, mark) for chunk in text.chunks)]
+    if len(marks) > 1 and (absent := np.isnan(values)).any():
+        return marks_in(text.filter(~absent), values[~absent])
+    return marks
 
 
 def decimal_evidence(cells: Cells, values: Floats, marks: Sequence[str]) -> set[str]:

@@ -28,7 +28,7 @@ class Scan:
     cells: Cells  # Without their units.
     values: Floats
     respelled: Mask  # Numbers with grouped digits or an unusual sign.
-    marks: list[str]  # Of the point and the comma, those that occur.
+    marks: list[str]  # The point, the comma or both, if its numbers may hold them.
     evidence: set[str]
     units: Cells | None = None
 
@@ -59,7 +59,7 @@ def scan(cells: Cells, is_gap: Callable[[str], bool], *, eager: bool = False) ->
             if matches(suffixes, ".").sum() > (0 if eager else plain):
                 cells = Cells(pc.coalesce(pc.struct_field(parts, "number"), text), cells.typed)
                 units, (values, respelled) = Cells(suffixes), read_spellings(cells)
-    marks = marks_in(cells.text)
+    marks = marks_in(cells.text, values)
     return Scan(cells, values, respelled, marks, decimal_evidence(cells, values, marks), units)
 
 

@@ -14,7 +14,7 @@ from fitsheet.arrays import Floats, Integers, Mask
 from fitsheet.config.conditions import level_key
 from fitsheet.load.grid import Grid, pick
 from fitsheet.load.numbers import looks_numeric
-from fitsheet.load.sheet import matches
+from fitsheet.load.sheet import FEW_ROWS, matches
 from fitsheet.load.summary_labels import CANDIDATE, SEARCH, Promise, promise_of
 
 _PROBES = 20  # Rows with one label, of which some must prove it for the others to be tried.
@@ -37,8 +37,8 @@ class Summaries:
 def find_summaries(grid: Grid, is_data: Mask) -> Summaries:
     result = Summaries()
     sheet = grid.table.sheet
-    if sheet.search([_ANY_TEXT]).max(initial=0) <= grid.table.line:
-        return result  # Bare numbers are spared the long pattern.
+    if grid.size < FEW_ROWS and sheet.search([_ANY_TEXT]).max(initial=0) <= grid.table.line:
+        return result  # A few bare numbers take less time to read than the pattern to compile.
     rows = np.flatnonzero(np.isin(grid.block.lines, sheet.search([SEARCH])) & is_data)
     # A label that most rows have says what the data are.
     labelled = {k: v for k, v in _labelled(grid, rows).items() if 2 * len(v) <= is_data.sum()}
