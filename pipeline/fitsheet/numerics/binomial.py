@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, xlogy
+from scipy.special import xlogy
 
 from fitsheet.arrays import Floats, Mask
 from fitsheet.numerics.wide import chunks
@@ -17,7 +17,8 @@ _STEPS = 200
 _CONVERGED = 1e-18  # Of the squared step, in standard errors.
 _STALE = 0.02  # The typical change in log odds past which a long fit re-forms its information.
 _RAREST = math.exp(-600)  # Every row keeps some weight.
-_CLOSE = 0.1  # The share of its fall in likelihood by which a head start may miss.
+_WORTH_SAMPLING = 8  # Rows to each one in the sample.
+_PLACED = 0.1  # The largest variance that the sample may leave in a row's log odds.
 _ROWS, _CELLS = 16_384, 100_000  # Worked on at a time, for one set of coefficients and for many.
 
 
@@ -153,6 +154,17 @@ class Binomial:
         place, trials, *rest = (np.bincount(at, part).astype(np.float64) for part in parts)
         return place / trials, trials, *rest
 
+    def first_guess(self) -> Floats:
+        """Return the fit of a sample of long data, if that places every row's log odds well."""
+        zero, every = np.zeros(len(self.basis)), len(self.events) // _ROWS
+        if every < _WORTH_SAMPLING:
+            return zero
+        sample = (whole[..., ::every].copy() for whole in (self.basis, self.events, self.trials))
+        if (found := Binomial(*sample).maximise(zero)) is None:
+            return zero
+        reach = np.einsum("ij,ij->j", self.basis, self.basis).max()
+        return found.theta if reach < _PLACED * np.linalg.eigvalsh(found.information)[0] else zero
+
     def maximise(
         self, start: Floats, within: Floats | None = None, *, firth: bool = False
     ) -> Iterate | None:
@@ -175,70 +187,17 @@ class Binomial:
                     break
                 step /= 2
             state, height = trial, reached
-            formed = state if self._moved(state.theta, formed) else formed
+            formed = state if self.moved(state.theta, formed) else formed
         return None
 
-    def profile_limits(self, best: Iterate, axes: Floats, z: float) -> Floats:
-        """Return each axis·theta where the profile likelihood has fallen by z²/2, on both sides."""
-        starts = self._head_starts(best, axes, z)
-        limits = [
-            self._profile_limit(best, starts.get((j, side), best), axis, side * z)
-            for j, axis in enumerate(axes)
-            for side in (-1, 1)
-        ]
-        return np.reshape(limits, (-1, 2))
+    @property
+    def long(self) -> bool:
+        return len(self.events) >= _ROWS
 
-    def _head_starts(self, best: Iterate, axes: Floats, z: float) -> dict[tuple[int, int], Height]:
-        """On long data, Wald's limits corrected for skewness are usually one step from the end."""
-        if len(self.events) < _ROWS:
-            return {}
-        outward = axes @ best.covariance
-        outward /= np.sqrt((outward * axes).sum(axis=1, keepdims=True))
-        skew = np.zeros_like(outward)  # Third derivatives, taken twice along each direction.
-        for rows in chunks(len(self.events)):
-            block = self.basis[:, rows]
-            change = best.weights[rows] * (1 - 2 * expit(best.link[rows]))
-            skew += ((outward @ block) ** 2 * change) @ block.T
-        bend = (
-            outward * (skew * outward).sum(axis=1, keepdims=True) / 3 - skew @ best.covariance / 2
-        )
-        near = {
-            (j, side): theta
-            for side in (-1, 1)
-            for j, theta in enumerate(best.theta + side * z * outward + z * z * bend)
-            if not self._moved(theta, best)
-        }
-        heights = self.heights(np.array(list(near.values()))) if near else []
-        return {
-            key: height
-            for key, height in zip(near, heights, strict=True)
-            if abs(2 * (best.log_likelihood - height.log_likelihood) / z**2 - 1) < _CLOSE
-        }
-
-    def _profile_limit(self, best: Iterate, state: Height, axis: Floats, z: float) -> float:
-        """Venzon and Moolgavkar's iteration: step to where the local quadratic has that limit."""
-        drop = z * z / 2
-        target, formed = best.log_likelihood - drop, best
-        for _ in range(_STEPS):
-            gradient = state.gradient if state is not best else 0 * axis
-            uphill, outward = formed.covariance @ gradient, formed.covariance @ axis
-            room = 2 * (state.log_likelihood - target) + float(gradient @ uphill)
-            step = uphill + math.copysign(math.sqrt(max(room, 0) / (axis @ outward)), z) * outward
-            # At the limit, the next step changes its value only by the square of this one.
-            if step @ formed.information @ step < 1e-10:
-                return float(axis @ (state.theta + step))
-            floor = min(target - drop, state.log_likelihood)
-            for _ in range(60):
-                if (trial := self.at(state.theta + step)).log_likelihood >= floor:
-                    break
-                step /= 2
-            state, formed = trial, trial if self._moved(trial.theta, formed) else formed
-        return math.nan
-
-    def _moved(self, theta: Floats, since: Height) -> bool:
-        """The basis is orthonormal, so theta moves as far as the log odds do."""
-        change, n = theta - since.theta, len(self.events)
-        return n < _ROWS or not math.sqrt(change @ change / n) <= _STALE
+    def moved(self, theta: Floats, since: Height) -> bool:
+        """Say whether to form the information again. Theta moves as far as the log odds do."""
+        change = theta - since.theta
+        return not (self.long and math.sqrt(change @ change / len(self.events)) <= _STALE)
 
     def _objective(self, state: Iterate, firth: bool) -> float:
         penalty = np.linalg.slogdet(state.information)[1] / 2 if firth else 0

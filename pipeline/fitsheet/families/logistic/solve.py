@@ -21,6 +21,7 @@ from fitsheet.families.matrix.inflation import inflation_factors
 from fitsheet.families.matrix.origin import evaluated_at
 from fitsheet.numerics import columns
 from fitsheet.numerics.binomial import Binomial, Iterate
+from fitsheet.numerics.binomial_limits import profile_limits
 from fitsheet.numerics.solve import Solution
 from fitsheet.numerics.wide import Wide, as_float, root
 from fitsheet.results.design import Design, Frame
@@ -46,7 +47,7 @@ def fit_logistic(frame: Frame) -> LogisticFit:
     coefficients: tuple[OddsCoefficient, ...] = ()
     statistics: Statistics = _NO_ESTIMATES
     if spec.firth or not separation:
-        state = likelihood.maximise(np.zeros(len(solution.kept)), firth=spec.firth)
+        state = likelihood.maximise(likelihood.first_guess(), firth=spec.firth)
         if state is None:
             raise ModelError("The logistic fit did not converge.", "Try a simpler model.")
         step = likelihood.score(state, firth=spec.firth) / state.weights
@@ -55,7 +56,7 @@ def fit_logistic(frame: Frame) -> LogisticFit:
         link_scale = as_float(working.scale)
         limits = np.full((len(solution.kept), 2), np.nan)
         if not spec.firth:
-            limits = likelihood.profile_limits(state, axes[solution.kept], z)
+            limits = profile_limits(likelihood, state, axes[solution.kept], z)
         coefficients = _coefficients(design, solution, link_scale, limits, z)
         observations = _observations(design, likelihood, state)
         statistics = _statistics(design, likelihood, state, observations)
