@@ -27,6 +27,11 @@ def gram_of(columns):
     return (sums << sliced.BITS) >> int(sums.max()).bit_length()
 
 
+def products_of(gram):
+    units = np.array([Fraction(2) ** exponent for exponent in gram.exponents])
+    return gram.sums * np.outer(units, units)
+
+
 def test_slices_give_back_the_integers_that_they_were_cut_from():
     values = fixed_point(np.random.default_rng(0), (7, 5))
     assert (sliced.to_whole(sliced.from_whole(values)) == values).all()
@@ -63,14 +68,22 @@ def test_a_wide_design_drops_a_column_that_is_only_the_rounding_of_a_difference(
     assert fit_columns(formula, columns).model.dropped_terms == ("I(b - a)",)
 
 
+def test_columns_that_end_at_different_depths_keep_every_bit():
+    rng = np.random.default_rng(8)
+    bits = np.array([[1], [50], [30], [50], [10], [50]])
+    high = rng.integers(-(2**bits), 2**bits, (6, 40)) / 2.0**bits
+    low = rng.integers(-(2**40), 2**40, (6, 40)) * 2.0**-100 * (np.arange(6) == 3)[:, None]
+    exact = np.vectorize(Fraction)(high) + np.vectorize(Fraction)(low)
+    assert (products_of(exact_gram([Wide(high, low)])) == exact @ exact.T).all()
+
+
 def test_rounded_weighted_rows_keep_70_bits_of_their_products():
     rng = np.random.default_rng(4)
     high, low = rng.uniform(-1, 1, (2, 4, 300)) * [[[1]], [[2.0**-54]]]
     exact = np.vectorize(Fraction)(high) + np.vectorize(Fraction)(low)
     gram = exact_gram([Wide(high[:3], low[:3])], Wide(high[3], low[3]), rounded=True)
-    units = np.array([Fraction(2) ** exponent for exponent in gram.exponents])
     rows = exact[:3] * exact[3]
-    assert np.abs(gram.sums * np.outer(units, units) - rows @ rows.T).max() < Fraction(1, 2**70)
+    assert np.abs(products_of(gram) - rows @ rows.T).max() < Fraction(1, 2**70)
 
 
 @pytest.mark.parametrize("offset", [0, 10**6])
@@ -104,3 +117,13 @@ def test_profile_limits_on_long_data_raise_the_deviance_by_chi_square(rare):
         for limit in (one.profile_low, one.profile_high)
     ]
     assert rises == near([stats.chi2.ppf(0.95, 1)] * 6, 1e-8)
+
+
+@pytest.mark.parametrize("members", [50_000, 10])
+def test_a_long_logistic_fit_has_each_level_s_log_odds_whatever_its_sample_shows(members):
+    """A sample of every eighth row has only events in the second level, when that is small."""
+    g, y = np.arange(140_000) < members, np.random.default_rng(7).random(140_000) < 0.3
+    y[:10] = [1, 0, 0, 1, 0, 0, 0, 0, 1, 0]
+    odds = [y[rows].sum() / (~y[rows]).sum() for rows in (~g, g)]
+    result = fit_columns("y ~ g", {"g": 1.0 * g, "y": 1.0 * y}, family="logistic")
+    assert estimates(result) == near(np.log([odds[0], odds[1] / odds[0]]).tolist(), 1e-11)

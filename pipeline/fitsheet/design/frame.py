@@ -52,8 +52,10 @@ def build_frame(model: BoundModel, table: Table) -> Frame:
     def transform(readings: Points) -> Floats:
         return evaluator_at(readings, centres).floats(formula.response)
 
+    beside = columns_beside(model.weights, formula.response) if model.weights else set()
+
     def weigh(points: Points, fitted: Floats) -> Floats | None:
-        if model.weights is None or columns_beside(model.weights, formula.response) - set(points):
+        if model.weights is None or beside - set(points):
             return None
         at = evaluator_at({outcome.name: fitted, **points}, centres)
         return at.roughly(

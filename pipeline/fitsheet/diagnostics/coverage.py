@@ -9,7 +9,6 @@ from scipy import special
 from fitsheet.arrays import Floats
 from fitsheet.diagnostics.threshold import not_assessed
 from fitsheet.notation import listing
-from fitsheet.numerics.wide import chunks
 from fitsheet.results.fit import Linearised
 from fitsheet.results.model import Band, Coverage, Finding
 
@@ -23,7 +22,6 @@ _VARIANCE_FACTORS = {1: 0.459, 2: 0.463, 3: 0.869}
 _TRIVIAL_SHARE = {1: 0.02, 2: 0.01, 3: 0.003}
 _FEWEST_EXPECTED = 4
 _LEVERAGE_BINS = 500
-_CACHED_ROWS = 4
 _EDGE = 1 + 1e-12
 
 
@@ -124,15 +122,14 @@ def _simulated(key: bytes, n: int, df: int) -> dict[int, Floats]:
     basis, (errors, totals) = np.frombuffer(key).reshape(-1, n), _draws()
     effects = basis @ errors[:n]
     s = np.sqrt((totals[n - 1] - np.einsum("ij,ij->j", effects, effects)) / df)
-    edges = np.multiply.outer(_MULTIPLES, s * _EDGE)[:, None]
-    outside = np.zeros((len(_MULTIPLES), _DRAWS), np.uint8)
-    for rows in chunks(n, _CACHED_ROWS):
-        sizes = basis.T[rows] @ effects
-        sizes -= errors[:n][rows]
-        outside += (np.abs(sizes, out=sizes) > edges).view(np.uint8).sum(axis=1, dtype=np.uint8)
+    residuals = basis.T @ effects
+    residuals -= errors[:n]
+    residuals *= 1 / (s * _EDGE)
+    passed = np.abs(residuals.astype(np.int8))  # Whole bands, which are quick to count as bytes.
+    outside = {k: (passed >= k).view(np.uint8).sum(axis=0, dtype=np.uint8) for k in _MULTIPLES}
     return {
         k: np.bincount(counts, minlength=n + 2)[::-1].cumsum()[::-1] / _DRAWS
-        for k, counts in zip(_MULTIPLES, outside, strict=True)
+        for k, counts in outside.items()
     }
 
 

@@ -101,26 +101,26 @@ def _nearly_multiply(values: Wide, roots: Wide) -> Wide:
 def _cut(values: Wide, out: Floats, rounded: bool) -> Iterator[list[int]]:
     """Write slices of `values` (within ±2^20; overwritten). Yield each depth's columns."""
     high, low = values
-    columns = list(range(len(high)))
+    columns, endless = np.arange(len(high)), np.full(len(high), rounded)
     if low is not None and not rounded:
-        # It is below 2^-33, so it first shows in the third slice.
-        low = low * _SLICE**2 if low.any() else None
+        low.any(axis=1, out=endless)
+        low = low * _SLICE**2 if endless.any() else None  # Below 2^-33, it starts in slice three.
     for depth in range(_ROUNDED_SLICES if rounded else SLICES):
         piece, out = np.rint(high, out=out[: len(high)]), out[len(high) :]
-        yield columns
+        yield columns.tolist()
         high -= piece
-        if rounded:
-            if low is not None and not depth:
-                high += low
-        elif low is None:
-            left = np.flatnonzero(high.any(axis=1))
-            if not len(left):
-                return
-            if len(left) < len(high):
-                high, columns = high[left], [columns[k] for k in left]
-        elif depth >= 2:
+        if low is not None and rounded:
+            high, low = np.add(high, low, out=high), None
+        elif low is not None and depth >= 2:
             low_piece = np.rint(low)
             piece += low_piece
             low -= low_piece
             low *= _SLICE
+        left = columns if endless.all() else np.flatnonzero(endless | high.any(axis=1))
+        if not len(left):
+            return
+        if len(left) < len(high):
+            # An unbroken run of columns needs no copy.
+            kept = np.s_[left[0] : left[-1] + 1] if left[-1] - left[0] < len(left) else left
+            (high, low), columns, endless = Wide(high, low).part(kept), columns[kept], endless[kept]
         high *= _SLICE
