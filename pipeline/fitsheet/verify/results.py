@@ -34,26 +34,29 @@ def check_results(
 ) -> None:
     """`content` is the data file, if the reviewer gave one."""
     stored, spec = json.loads(files[RESULTS]), json.loads(files[SETTINGS])
+    given = _reported_data(content, data, stored, spec, result)
+    result.needs_data = given is None and COLUMNS not in files
+    (_check_earlier if result.release else _check_current)(files, given, stored, spec, result)
+
+
+def _reported_data(
+    content: bytes | None, data: Path | None, stored: Any, spec: Any, result: Verification
+) -> bytes | Inputs | None:
+    """Return what the reviewer gave, if it is what was reported."""
     several = any(one["path"] != stored["source"]["path"] for one in stored.get("sources", ()))
     if data and (several or content is None):
         inputs = sources.find_inputs(stored, content, data, Settings.model_validate(spec), result)
-        if several or not inputs:
-            result.needs_data = inputs is None and COLUMNS not in files
-            (_check_earlier if result.release else _check_current)(
-                files, inputs, stored, spec, result
-            )
-            return
-        content = inputs.read(inputs.members[0])
-    elif content is not None and hashlib.sha256(content).hexdigest() != stored["source"]["sha256"]:
+        return inputs if several or not inputs else inputs.read(inputs.members[0])
+    if content is None:
+        return None
+    if hashlib.sha256(content).hexdigest() != stored["source"]["sha256"]:
         name = stored["source"]["path"]
         result.differences.append(
             f"The data file is not the {name} that was reported: its SHA-256 differs."
         )
-        content = None
-    elif content is not None:
-        result.confirmed.append("The data file is the one that was reported, by its SHA-256.")
-    result.needs_data = content is None and COLUMNS not in files
-    (_check_earlier if result.release else _check_current)(files, content, stored, spec, result)
+        return None
+    result.confirmed.append("The data file is the one that was reported, by its SHA-256.")
+    return content
 
 
 def _check_current(
