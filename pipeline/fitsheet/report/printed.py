@@ -43,8 +43,10 @@ def printed_record(view: View, root: Any, pages: int) -> dict[str, Any]:
         estimate = f"models/{fit.index}/coefficients/{{}}/estimate"
         rows.append((parts, [estimate.format(k // 2) * (k % 2) for k in range(len(parts))]))
     headings = (" ".join(map(_text, row)) for head in root.iter("thead") for row in head)
+    drawn = [word for drawing in view.figures().values() for word in drawing.words]
     return {
-        "blocks": blocks + [word for drawing in view.figures().values() for word in drawing.words],
+        "blocks": blocks + drawn,
+        "drawn": len(drawn),
         "verdict": next((_text(p) for p in root.iter("p") if p.get("class") == "outcome"), ""),
         "repeated": [*dict.fromkeys(headings), *_picture_words(root)],
         "footers": [

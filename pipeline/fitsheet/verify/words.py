@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from os.path import commonprefix
 from typing import Any
 
@@ -12,6 +12,7 @@ from fitsheet.report.printed import compact
 _AHEAD = 1500  # Characters that may lie between two blocks: a figure's words, or an addition.
 _DISTINCTIVE = 12  # A shorter block may well occur by chance, so the next must follow it.
 _MOST_MISSING = 50
+_LABEL = 24  # Characters. In a record that does not count them, what ends it so is a figure's word.
 
 
 class Words:
@@ -24,9 +25,11 @@ class Words:
         self._starts = [0, *accumulate(map(len, bodies))]
         self._crossed = bytearray(len(self._text))
         self._repeated = record["repeated"]
-        self.missing, self.moved = self._cross_off(record["blocks"])
+        blocks = record["blocks"]
+        short = sum(1 for _ in takewhile(lambda block: len(block) <= _LABEL, reversed(blocks)))
+        self.missing, self.moved = self._cross_off(blocks, len(blocks) - record.get("drawn", short))
 
-    def _cross_off(self, blocks: Sequence[str]) -> tuple[list[str], list[str]]:
+    def _cross_off(self, blocks: Sequence[str], in_turn: int) -> tuple[list[str], list[str]]:
         """Return the blocks that are absent, and those that are out of order.
 
         The record ends with the words in figures, which are drawn out of turn. `repeated` has the
@@ -35,7 +38,7 @@ class Words:
         wanted = [*map(compact, blocks), ""]
         at, last, passed = 0, -1, []
         for k in (k for k in range(len(blocks)) if wanted[k]):
-            if (end := self._next(wanted[k], wanted[k + 1], at)) is None:
+            if k >= in_turn or (end := self._next(wanted[k], wanted[k + 1], at)) is None:
                 passed.append(k)
             else:
                 at, last = end, k
