@@ -80,6 +80,8 @@ def test_each_example_runs_as_it_is(name):
     )
     for path in Path("out").glob("*.pdf"):
         assert_well_laid_out(path)
+    last = max(path for path in Path("out").rglob("*.pdf") if path.name != "index.pdf")
+    assert in_process("verify", last) == 0
 
 
 def test_page_one_answers_whether_to_accept():
