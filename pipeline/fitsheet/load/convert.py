@@ -26,7 +26,7 @@ from fitsheet.load.numbers import Marks, decimal_evidence, marks_in, read_number
 from fitsheet.load.overloads import overload_codes
 from fitsheet.load.quantity import bad_cell, in_one_time_unit, read_quantity
 from fitsheet.load.scan import Scan, scan
-from fitsheet.load.sheet import BLOCK_ROWS, FEW_ROWS, UNCALCULATED, Cells, in_parallel
+from fitsheet.load.sheet import BLOCK_ROWS, UNCALCULATED, Cells, in_parallel
 from fitsheet.load.timeline import column_moments, column_seconds, operand_seconds
 from fitsheet.load.units import unit_columns, unit_in_cells
 from fitsheet.notation import capital, listing, place
@@ -68,8 +68,7 @@ class Body:
             for name, kinds in needs.items()
             if "number" in kinds or ("either" in kinds and name not in self.levels)
         ]
-        many = len(self.lines) > FEW_ROWS and len(self.lines) * len(quantities) > 2 * BLOCK_ROWS
-        in_parallel(self.scan, quantities, worthwhile=many)
+        in_parallel(self.scan, quantities, worthwhile=len(self.lines) > BLOCK_ROWS)
         measured = {
             self._places[name]: values
             for name in quantities

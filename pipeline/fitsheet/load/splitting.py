@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from fitsheet.arrays import Integers
 from fitsheet.load.sheet import Block, Cells, Strings
@@ -43,7 +45,7 @@ def split_at(delimiter: str, text: memoryview, *, quoted: bool) -> Split:
     octets, mark = np.frombuffer(text, np.uint8), delimiter.encode()
     if len(octets) and octets[-1] != _NEWLINE:
         octets = np.append(octets, np.uint8(_NEWLINE))
-    is_end = octets == mark[0]
+    is_end = np.equal(octets, mark[0], out=_scratch(len(octets), np.bool_))
     for k in range(1, len(mark)):
         is_end[:-k] &= octets[k:] == mark[k]
     is_end |= octets == _NEWLINE
@@ -54,11 +56,16 @@ def split_at(delimiter: str, text: memoryview, *, quoted: bool) -> Split:
         octets, is_end = octets[kept], (is_end & ~inside)[kept]
     ends = np.flatnonzero(is_end)
     closes = octets.take(ends) == _NEWLINE
-    offsets = np.zeros(2 * len(ends) + 1, np.int32)
-    offsets[1::2] = ends
+    offsets = _scratch(2 * len(ends) + 1, np.int32)
+    offsets[0], offsets[1::2] = 0, ends
     offsets[2::2] = offsets[1::2] + (np.where(closes, 1, len(mark)) if mark[1:] else 1)
     cells = pa.StringArray.from_buffers(2 * len(ends), pa.py_buffer(offsets), pa.py_buffer(octets))
     return Split(cells, np.append(0, 2 * np.flatnonzero(closes) + 2), step=2)
+
+
+def _scratch(size: int, kind: type[np.generic]) -> NDArray[Any]:
+    """Arrow keeps freed memory for the next block, where NumPy would ask the system anew."""
+    return np.frombuffer(pa.allocate_buffer(size * np.dtype(kind).itemsize), kind)
 
 
 def split_at_spaces(lines: Strings, *, wide: bool, quoted: bool) -> Split:
