@@ -54,7 +54,7 @@ def _method(models: Sequence[ModelResult]) -> str:
         "units."
     )
     return (
-        "Least squares solves the normal equations from exact sums, in 100-digit arithmetic. "
+        "Least squares solves the normal equations from exact sums, in extended precision. "
         "s_y/x = √(S_r/(n − p)) and r² = (S_t − S_r)/S_t."
         + weighted * any(model.weights for model in models)
         + " Without an intercept, S_t is taken about zero." * any(not m.intercept for m in models)

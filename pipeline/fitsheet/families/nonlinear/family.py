@@ -69,8 +69,8 @@ def _sections(model: ModelResult, at: str) -> Iterator[Section]:
 def _method(models: Sequence[ModelResult]) -> str:
     return (
         "Curves are fitted by Levenberg–Marquardt and Newton steps with exact derivatives. The "
-        "last step and the covariance s²(J′WJ)⁻¹ come from the normal equations, in 100-digit "
-        "arithmetic. Profile limits are where the least S_r rises by t²s². A curve’s r² is "
+        "last step and the covariance s²(J′WJ)⁻¹ come from the normal equations, in extended "
+        "precision. Profile limits are where the least S_r rises by t²s². A curve’s r² is "
         "1 − S_r/S_t about the mean, and its residual checks use the model linearised at the fit."
     )
 
