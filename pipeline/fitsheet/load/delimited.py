@@ -175,19 +175,21 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def _line_starts(data: bytes) -> NDArray[np.int32]:
     """Return where each line starts, and where the last ends, with or without a line break."""
-    octets, long = np.frombuffer(data, np.uint8)[:-1], len(data) > _BLOCK_BYTES
-    parts = list(chunks(len(octets), 2**20))
-    breaks = in_parallel(lambda p: np.count_nonzero(octets[p] == 10), parts, worthwhile=long)
-    if sum(breaks) >= limits.ROWS:
-        raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
-    starts = in_parallel(
-        lambda p: np.flatnonzero(octets[p] == 10) + (p.start + 1), parts, worthwhile=long
-    )
+    octets, counts = np.frombuffer(data, np.uint8)[:-1], list[int]()
+
+    def within(part: slice) -> Integers:
+        found = np.flatnonzero(octets[part] == 10) + (part.start + 1)
+        counts.append(len(found))
+        if sum(counts) >= limits.ROWS:  # Before the rest can fill the memory.
+            raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")
+        return found
+
+    starts = in_parallel(within, chunks(len(octets), 2**20), worthwhile=len(data) > _BLOCK_BYTES)
     return np.concatenate([[0], *starts, [len(data)]], dtype=np.int32)
 
 
 def _has_words(octets: NDArray[np.uint8]) -> bool:
-    others = (octets < ord("+")) | (octets > ord(";"))
+    others = octets - np.uint8(ord("+")) > ord(";") - ord("+")  # Lower bytes wrap around.
     for byte in _BETWEEN_NUMBERS:
         others &= octets != byte
         if not others.any():

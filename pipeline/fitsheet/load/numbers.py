@@ -85,11 +85,13 @@ def _octets(text: Strings) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
 
 
 def _holds(text: Strings, character: str) -> bool:
-    return bool(len(text) and (_octets(text)[1] == ord(character)).any())
+    """Spaces and commas sort before all that a plain number holds, which is quicker to see."""
+    octets, byte = np.frombuffer(text.buffers()[2] or b"", np.uint8), ord(character)
+    return bool(len(octets) and octets.min() <= byte and (octets == byte).any())
 
 
 def _cast(text: Strings) -> Floats:
-    if _holds(text, ","):
+    if len(text) and _holds(text, ","):
         bounds, octets = _octets(text)
         pointed = octets + (octets == ord(",")).view(np.uint8) * np.uint8(ord(".") - ord(","))
         text = pa.StringArray.from_buffers(len(text), pa.py_buffer(bounds), pa.py_buffer(pointed))

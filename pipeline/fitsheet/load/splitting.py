@@ -34,7 +34,7 @@ class Split:
         for j in columns:
             places = self.starts[:-1] + j * self.step
             if j < narrowest:
-                picked[j] = Cells(self.cells.take(places))
+                picked[j] = Cells(pc.take(self.cells, places, boundscheck=False))
             else:
                 picked[j] = Cells(self.cells.take(pa.array(places, mask=widths <= j)).fill_null(""))
         return Block(lines, widths, picked)
