@@ -178,7 +178,7 @@ def _line_starts(data: bytes) -> NDArray[np.int32]:
     octets, counts = np.frombuffer(data, np.uint8)[:-1], list[int]()
 
     def within(part: slice) -> Integers:
-        found = np.flatnonzero(octets[part] == 10) + (part.start + 1)
+        found: Integers = np.flatnonzero(octets[part] == 10) + (part.start + 1)
         counts.append(len(found))
         if sum(counts) >= limits.ROWS:  # Before the rest can fill the memory.
             raise DataError(f"It has more than {limits.ROWS:,} lines.", "Split it.")

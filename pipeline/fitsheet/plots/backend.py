@@ -2,10 +2,12 @@
 
 WeasyPrint takes longer to interpret an SVG than matplotlib takes to draw it, and sets its text
 letter by letter. So shapes and numerals go into the PDF as they are, and only words pass through
-the typesetter, which finds a font for any script and keeps them searchable.
+the typesetter, which finds a font for any script and keeps them searchable. Names that cannot be
+set letter by letter, as in Arabic or Hindi, are drawn as shapes too.
 """
 
 import threading
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from html import escape
@@ -18,6 +20,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
+
+from fitsheet.typesetting.direction import left_to_right
 
 UNITS = 10  # Coordinates are whole tenths of a point.
 FONT_SIZE = 7.5
@@ -50,7 +54,25 @@ def _outline(character: str) -> str:
     """Return operators that fill a glyph and move on to the next."""
     with _FONT_TURN:
         _font().load_char(ord(character), LoadFlags.NO_HINTING)
-        segments: Any = Path(*_font().get_path()).iter_bezier()
+        path = Path(*_font().get_path())
+    return f"{_filled(path)} 1 0 0 1 {_advance(character):.0f} 0 cm"
+
+
+def _shaped(text: str) -> tuple[str, float] | None:
+    """Return the outlines and width of a name whose letters join, stack or run from the right."""
+    if text.isascii() or not any(
+        unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c).startswith("M")
+        for c in text
+    ):
+        return None
+    from fitsheet.plots.lettering import outlines_of
+
+    path = outlines_of(left_to_right(text), _EM)
+    return (_filled(path), path.get_extents().x1) if path else None
+
+
+def _filled(path: Path) -> str:
+    segments: Any = path.iter_bezier()
     operators = []
     for curve, code in segments:
         points = curve.control_points
@@ -60,7 +82,7 @@ def _outline(character: str) -> str:
         operators.append(
             f"{numbers} {'m' if code == Path.MOVETO else 'c' if len(points) > 2 else 'l'}"
         )
-    return f"{' '.join(operators)} f 1 0 0 1 {_advance(character):.0f} 0 cm"
+    return f"{' '.join(operators)} f"
 
 
 def text_width(text: str) -> float:
@@ -126,12 +148,16 @@ class Recorder(RendererBase):
             f'fill="{colour}">{escape(text)}</text>'
         )
         self.svg.append(element)
-        if not _NUMERALS.issuperset(text):
+        if _NUMERALS.issuperset(text):
+            glyphs, width = " ".join(map(_outline, text)), sum(map(_advance, text))
+        elif shaped := _shaped(text):
+            glyphs, width = shaped
+        else:
             self.words_svg.append(element)
             self.words.append(text)
             return
-        scale, left = FONT_SIZE * UNITS / _EM, x - anchor * text_width(text) * UNITS
-        glyphs = " ".join(map(_outline, text))
+        scale = FONT_SIZE * UNITS / _EM
+        left = x - anchor * width * scale
         self.pdf.append(
             f"q {_colour(to_rgb(colour))[1]} rg {scale} 0 0 {scale} {left:.0f} {y:.0f} "
             f"cm {glyphs} Q"

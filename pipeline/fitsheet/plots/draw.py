@@ -163,6 +163,8 @@ def _roomy_ticks(scale: AxisScale) -> dict[float, str]:
 def shortened_name(text: str, room: float) -> str:
     """Cut out the middle of a long name; the tables give it in full."""
     whole = text = re.sub(r"[\x00-\x1f]", " ", text)
+    if text.count(" − ") == 1 and text_width(text) > room:  # A difference keeps both its names.
+        return " − ".join(shortened_name(name, room / 2 - 4) for name in text.split(" − "))
     keep = min(len(text) // 2, 40)
     while text_width(text) > room and keep > 1:
         keep -= 1

@@ -5,8 +5,10 @@ import threading
 from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
+from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
 
@@ -60,6 +62,16 @@ def width_of(text: str, size: float) -> float:
     with _MEASURING:
         width = TextToPath().get_text_width_height_descent(known, font_for(known, size), False)[0]
     return float(width) + size * (len(text) - len(known))
+
+
+def outlines_of(text: str, size: float) -> Path | None:
+    """None if a letter is in no font that matplotlib knows."""
+    if not all(map(_family_with, text)):
+        return None
+    with _MEASURING:
+        typesetter = TextToPath()
+        corners, codes = typesetter.get_text_path(font_for(text, size), text, False)
+    return Path(np.asarray(corners) * size / typesetter.FONT_SCALE, codes)
 
 
 def wrapped(text: str, size: float, room: float) -> str:

@@ -21,11 +21,9 @@ from markupsafe import Markup
 from fitsheet.config.look import Look
 from fitsheet.errors import RenderError
 from fitsheet.report.tables import STATUS_WORDS, Cell, pasteable, symbols, words_of
+from fitsheet.typesetting.direction import marked_names
 from fitsheet.typesetting.glyphs import legible, without_private
 
-RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-# Without a left-to-right mark after it, a Hebrew or Arabic name reverses the numbers that follow.
-_NAME_END = re.compile(f"[{RIGHT_TO_LEFT}](?! *[{RIGHT_TO_LEFT}])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -86,5 +84,5 @@ def fill(name: str, look: Look, *, for_pdf: bool, **values: Any) -> str:
         raise RenderError(
             f"The template {name} failed: {error}.", "Correct it, or remove it."
         ) from None
-    page = _NAME_END.sub("\\g<0>\u200e", _UNPRINTABLE.sub("\ufffd", page))
+    page = marked_names(_UNPRINTABLE.sub("\ufffd", page))
     return legible(page) if for_pdf else without_private(page)

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 from xml.etree import ElementTree
 
-from fitsheet.report.pages import RIGHT_TO_LEFT
 from fitsheet.report.tables import words_of
 from fitsheet.report.view import View
+from fitsheet.typesetting.direction import RIGHT_TO_LEFT
 from fitsheet.typesetting.glyphs import legible
 
 _UNRELIABLE = re.compile(

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pypdf import PageObject, PdfReader, Transformation
 from fitsheet import limits
 from fitsheet.errors import ConfigError
 from fitsheet.report.fingerprint import unchanged_pages
+from fitsheet.typesetting.direction import RIGHT_TO_LEFT
 from fitsheet.verify.annotations import Annotation, annotations_on, read_annotation
 from fitsheet.verify.ink import Ink, entry, placed
 
@@ -73,7 +75,9 @@ def _read(path: Path, content: bytes) -> Document:
 
 def _page(page: PageObject, as_written: bool) -> Page:
     text, marks = page.extract_text(), annotations_on(page)
-    if as_written and not marks:
+    # After a right-to-left word, pypdf also reverses the brackets and signs that follow it.
+    reversed_ = re.search(f"[{RIGHT_TO_LEFT}]", text)
+    if as_written and not marks and not reversed_:
         return Page(text, as_written)
     ink = Ink(placed(page.cropbox, Transformation()))
     ink.draw(page.get_contents(), entry(page, "/Resources"))
@@ -82,7 +86,7 @@ def _page(page: PageObject, as_written: bool) -> Page:
     )
     aside = all(not floor <= y <= page.mediabox.top - _MARGIN for y in ink.other_text)
     return Page(
-        text,
+        ink.own_text if reversed_ and not ink.other_text else text,
         as_written,
         hidden=tuple(run.text for run in ink.runs if run.hidden and not as_written),
         annotations=tuple(read_annotation(mark, page, ink.runs) for mark in marks),
