@@ -17,6 +17,8 @@ _STEPS = 200
 _CONVERGED = 1e-18  # Of the squared step, in standard errors.
 _STALE = 0.02  # The typical change in log odds past which a long fit re-forms its information.
 _RAREST = math.exp(-600)  # Every row keeps some weight.
+_LOPSIDED = 1e10  # A condition number.
+_SWAMPING = 1e4  # A Pearson residual.
 _WORTH_SAMPLING = 8  # Rows to each one in the sample.
 _PLACED = 0.1  # The largest variance that the sample may leave in a row's log odds.
 _ROWS, _CELLS = 16_384, 100_000  # Worked on at a time, for one set of coefficients and for many.
@@ -52,6 +54,12 @@ class Iterate(Height):
     @cached_property
     def covariance(self) -> Floats:
         return np.asarray(np.linalg.pinv(self.information, hermitian=True))
+
+    @cached_property
+    def lopsided(self) -> bool:
+        """Whether the weights have left the basis too far from orthonormal for floats."""
+        sizes = np.linalg.eigvalsh(self.information)
+        return bool(sizes[-1] > _LOPSIDED * sizes[0])
 
     @cached_property
     def leverage(self) -> Floats:
@@ -127,6 +135,15 @@ class Binomial:
             return state.surplus
         return state.surplus - state.leverage * np.tanh(state.link / 2) / 2
 
+    def working_response(self, state: Iterate, *, firth: bool = False) -> Floats:
+        """Return values whose weighted least-squares fit is one Newton step on from `state`."""
+        score = self.score(state, firth=firth)
+        if (score * score < _SWAMPING**2 * state.weights).all():
+            return state.link + score / state.weights
+        # The quotient grows as e^|log odds| on the wrong side, and would leave the other rows no
+        # digits. Its projection on the design has the same fit.
+        return state.link + state.covariance @ (self.basis @ score) @ self.basis
+
     def roc(self, state: Iterate) -> tuple[Floats, Floats]:
         """Return the false and true positive rates as the threshold falls, counting trials."""
         order = np.argsort(-state.link)
@@ -166,13 +183,20 @@ class Binomial:
         return found.theta if reach < _PLACED * np.linalg.eigvalsh(found.information)[0] else zero
 
     def maximise(
-        self, start: Floats, within: Floats | None = None, *, firth: bool = False
+        self,
+        start: Floats,
+        within: Floats | None = None,
+        *,
+        firth: bool = False,
+        until_lopsided: bool = False,
     ) -> Iterate | None:
         """Climb from `start` along the columns of `within`. None if that does not converge."""
         within = np.eye(len(start)) if within is None else within
         state = formed = self.at(start)
         height = self._objective(state, firth)
         for _ in range(5 * _STEPS if firth else _STEPS):
+            if until_lopsided and formed.lopsided:
+                return formed
             gradient = within.T @ (
                 self.basis @ self.score(state, firth=True) if firth else state.gradient
             )

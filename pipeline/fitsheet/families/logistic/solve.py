@@ -12,6 +12,7 @@ from scipy import special
 from fitsheet.arrays import Floats, known
 from fitsheet.design.matrix import build_design
 from fitsheet.errors import ModelError
+from fitsheet.families.logistic.climb import climb
 from fitsheet.families.logistic.fit import LogisticFit
 from fitsheet.families.logistic.keys import LogisticKeys
 from fitsheet.families.logistic.outcome import as_events
@@ -47,11 +48,8 @@ def fit_logistic(frame: Frame) -> LogisticFit:
     coefficients: tuple[OddsCoefficient, ...] = ()
     statistics: Statistics = _NO_ESTIMATES
     if spec.firth or not separation:
-        state = likelihood.maximise(likelihood.first_guess(), firth=spec.firth)
-        if state is None:
-            raise ModelError("The logistic fit did not converge.", "Try a simpler model.")
-        step = likelihood.score(state, firth=spec.firth) / state.weights
-        working = columns.from_floats(state.link + step)
+        likelihood, state, axes = climb(design, solution, likelihood, firth=spec.firth)
+        working = columns.from_floats(likelihood.working_response(state, firth=spec.firth))
         solution = Solution(design.matrix, working, Wide(np.sqrt(state.weights)))
         link_scale = as_float(working.scale)
         limits = np.full((len(solution.kept), 2), np.nan)
