@@ -1,7 +1,7 @@
 """The tables of tests on terms."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fitsheet.families.matrix.result import Anova
@@ -26,6 +26,7 @@ class Wording:
 
 def anova_tables(model: ModelResult, at: str, words: Wording) -> Iterator[PageTable]:
     anova: Anova = model.anova
+    left_out = _left_out(model.dropped_terms)
 
     def tests(rows: Rows, heading: str) -> list[PageColumn]:
         middle = [rows.number(words.statistic, "statistic", fixed)] if words.statistic else []
@@ -62,12 +63,24 @@ def anova_tables(model: ModelResult, at: str, words: Wording) -> Iterator[PageTa
             note += (
                 " Each term has 1 df, so its Type II F is its coefficient’s t², with the same p."
             )
-        yield PageTable("Tests of terms", [*first, *in_order, *last], note)
+        yield PageTable("Tests of terms", [*first, *in_order, *last], f"{note} {left_out}".strip())
     if anova.subsets:
         rows = Rows(f"{at}/anova/subsets", anova.subsets)
         yield PageTable(
-            "Tests of terms together", [*start(rows, "Terms removed"), *tests(rows, words.sum)]
+            "Tests of terms together",
+            [*start(rows, "Terms removed"), *tests(rows, words.sum)],
+            left_out,
         )
+
+
+def _left_out(dropped: Sequence[str]) -> str:
+    if not dropped:
+        return ""
+    return (
+        f"The model is first reduced by leaving out {listing(dropped, 5)}, which other terms "
+        "determine. These tests are of that reduced model, so they credit the remaining terms with "
+        "any effect of what was left out."
+    )
 
 
 def _repeats_t_tests(model: ModelResult) -> bool:
