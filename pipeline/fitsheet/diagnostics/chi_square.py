@@ -29,4 +29,6 @@ def chi_square(fit: Fit) -> Finding | None:
     if 1 - p < _TOO_GOOD and ratio < 1 / _TRIVIAL:
         advice = "Check that `sigma` is one standard uncertainty, and that the errors are unrelated"
         return Finding(_CODE, "warn", f"{seen}, too little to be chance. {advice}.", chi2, p)
+    if p < ALPHA or 1 - p < _TOO_GOOD:
+        seen += ", a difference that is significant but too small to matter"
     return Finding(_CODE, "pass", f"{seen}.", chi2, p)

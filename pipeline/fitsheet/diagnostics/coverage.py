@@ -63,7 +63,12 @@ def _finding(bands: list[Band], fit: Linearised) -> Finding:
             "outliers or unequal scatter before you rely on prediction limits."
         )
         return Finding("coverage", "warn", message, p_value=p)
-    message = f"{counts}; normal errors give {listing(band.expected_range for band in bands)}."
+    ranges = listing(band.expected_range for band in bands)
+    message = f"{counts}; normal errors give {ranges}."
+    if p < _ALPHA:
+        message = (
+            f"{counts}, which departs too little from normal errors to matter ({ranges} pass)."
+        )
     return Finding("coverage", "pass", message, p_value=p)
 
 

@@ -46,9 +46,8 @@ def _constant_variance(fit: DemingFit) -> Finding:
     subject = "The relative scatter" if weighted else "The scatter"
     figures = f"Spearman’s ρ = {fixed(rho)}, {p_clause(p)}"
     if p >= ALPHA or abs(rho) < _TRIVIAL:
-        return Finding(
-            code, "pass", f"{subject} changes little with the level ({figures}).", rho, p
-        )
+        seen = "changes too little to matter" if p < ALPHA else "shows no clear change"
+        return Finding(code, "pass", f"{subject} {seen} across the levels ({figures}).", rho, p)
     advice = "Use “family: passing_bablok”"
     if weighted != (rho > 0):
         advice = f"Set “weighted: {str(not weighted).lower()}”, or use “family: passing_bablok”"

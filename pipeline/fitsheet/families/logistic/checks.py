@@ -67,4 +67,6 @@ def goodness_of_fit(fit: LogisticFit) -> Finding:
             "or a transform, and check that the trials are independent."
         )
         return Finding(code, "warn", message, statistic, p)
-    return Finding(code, "pass", f"The observed shares follow the curve ({figures}).", statistic, p)
+    seen = "stray from the curve significantly, but too little to matter"
+    message = f"The observed shares {seen if p < ALPHA else 'follow the curve'} ({figures})."
+    return Finding(code, "pass", message, statistic, p)

@@ -54,8 +54,9 @@ def correlation(fit: PairedFit) -> Finding:
     p = float(special.stdtr(fit.df, -r * math.sqrt(fit.df / max(1 - r * r, 1e-300))))
     if r >= _WEAK and p < ALPHA:
         return Finding("correlation", "pass", f"The methods rise together (r = {near_one(r)}).", r)
+    seen = "rise together only weakly" if p < ALPHA else "do not clearly rise together"
     message = (
-        f"The methods do not clearly rise together (r = {fixed(r)}), so the slope means little. "
+        f"The methods {seen} (r = {fixed(r)}), so the slope means little. "
         "Check that each row is one sample, and compare more samples over a wider range."
     )
     return Finding("correlation", "warn", message, r)
