@@ -16,6 +16,7 @@ from fitsheet.arrays import Integers
 from fitsheet.config.specs import TableSpec
 from fitsheet.config.text import decode
 from fitsheet.errors import DataError
+from fitsheet.load.quotes import records
 from fitsheet.load.sheet import (
     BLOCK_ROWS,
     FEW_ROWS,
@@ -31,7 +32,7 @@ from fitsheet.numerics.wide import chunks
 
 SPACES = " "
 WIDE_SPACES = "  "  # Columns aligned with blanks, whose cells may hold single spaces.
-_DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_SPACES)
+DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_SPACES)
 _BETWEEN_NUMBERS = b'\n\t "|eE'  # Besides the bytes from + to ;, which are digits and marks.
 _ALWAYS_SEARCHED = 100
 _HEAD = 2**16
@@ -50,9 +51,9 @@ class DelimitedText:
     name: str | None = None
 
     def __init__(self, content: bytes, spec: TableSpec) -> None:
-        self.delimiters: tuple[str | None, ...] = _DELIMITERS
+        self.delimiters: tuple[str | None, ...] = DELIMITERS
         if spec.delimiter:
-            self.delimiters = _DELIMITERS[-2:] if spec.delimiter == SPACES else (spec.delimiter,)
+            self.delimiters = DELIMITERS[-2:] if spec.delimiter == SPACES else (spec.delimiter,)
         self._bytes, encoding = _as_utf8(content, spec.encoding)
         self.encoding: str | None = encoding
         _refuse_markup(self._bytes)
@@ -82,15 +83,19 @@ class DelimitedText:
     def lines(self, lines: range) -> Strings:
         return self._lines[lines.start - 1 : lines.stop - 1]
 
+    def holds(self, mark: str, lines: range) -> bool:
+        start, stop = self._starts[[lines.start - 1, lines.stop - 1]]
+        return self._bytes.find(mark.encode(), start, stop) >= 0
+
     def row(self, line: int, delimiter: str | None) -> list[str]:
-        return _split(self.line(line), delimiter or ",")
+        return split_line(self.line(line), delimiter or ",")
 
     def block(
         self, lines: range, columns: Sequence[int], delimiter: str | None, width: int
     ) -> Block:
         assert delimiter
         first, stop = lines.start - 1, lines.stop - 1
-        quoted = self._bytes.find(b'"', self._starts[first], self._starts[stop]) >= 0
+        quoted = self.holds('"', lines)
         step = _BLOCK_BYTES * self.size // (len(self._bytes) + 1)
         step = min(max(step, FEW_ROWS), BLOCK_ROWS)
 
@@ -105,9 +110,9 @@ class DelimitedText:
             return split.pick(np.arange(start, end) + 1, columns)
 
         if quoted and not matches(self._lines[first:stop], _simple_quotes(delimiter)).all():
-            records = self._records(lines, delimiter, width)
+            read = self._records(lines, delimiter, width)
             parts = []
-            while batch := list(itertools.islice(records, BLOCK_ROWS)):
+            while batch := list(itertools.islice(read, BLOCK_ROWS)):
                 numbers, rows = zip(*batch, strict=True)
                 split = Split.of_lists(pa.array(rows, pa.list_(pa.string())))
                 parts.append(split.pick(np.array(numbers), columns))
@@ -126,24 +131,8 @@ class DelimitedText:
         texts = [f"{text}\n" for text in span.split("\n")]
         if delimiter.startswith(SPACES):
             texts = [text.strip().replace("\t", " ") + "\n" for text in texts]
-        reader = csv.reader(texts, delimiter=delimiter[0], skipinitialspace=True)
-        done = 0
-        try:
-            for cells in reader:
-                spanned = texts[done : reader.line_num]
-                # A ditto mark or stray quote would otherwise swallow the rows after it.
-                rows = len(spanned) > 1 and sum(t.count(delimiter) >= width - 1 for t in spanned)
-                unclosed = reader.line_num == len(lines) and "".join(cells[-1:]).endswith("\n")
-                if rows > 1 or unclosed:
-                    for k, text in enumerate(spanned):
-                        yield lines.start + done + k, _split(text.rstrip("\n"), delimiter)
-                else:
-                    yield lines.start + done, cells
-                done = reader.line_num
-        except csv.Error:
-            raise DataError(
-                f"A quotation mark on line {lines.start + done} is never closed.", "Remove it."
-            ) from None
+        for k, cells in records(texts, lines.start, delimiter, width):
+            yield lines.start + k, split_line(texts[k][:-1], delimiter) if cells is None else cells
 
     def _span(self, first: int, stop: int) -> bytes:
         return self._bytes[self._starts[min(first, self.size)] : self._starts[min(stop, self.size)]]
@@ -222,7 +211,7 @@ def _simple_quotes(delimiter: str) -> str:
     return rf"^{cell}(?:{mark}{cell})*\n?$"
 
 
-def _split(text: str, delimiter: str) -> list[str]:
+def split_line(text: str, delimiter: str) -> list[str]:
     if delimiter == WIDE_SPACES:
         return re.split(r"\s{2,}|\t", text.strip())
     if delimiter == SPACES:

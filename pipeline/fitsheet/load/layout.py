@@ -12,6 +12,7 @@ from fitsheet.formula.names import fold
 from fitsheet.load.delimited import SPACES
 from fitsheet.load.grid import MOMENT, Grid, Suspicion, ends, pick, same_series
 from fitsheet.load.locate import Location
+from fitsheet.load.lost import otherwise_delimited, swallowed
 from fitsheet.load.markers import Markers, is_error
 from fitsheet.load.numbers import looks_numeric
 from fitsheet.load.sections import (
@@ -53,6 +54,7 @@ def find_layout(
     grid = Grid(table, block, measured, markers)
     scan = _Scan(grid)
     scan.mark_comments()
+    scan.mark_other_delimiters()
     scan.mark_sections()
     scan.mark_units_and_notes()
     scan.mark_summaries()
@@ -60,6 +62,7 @@ def find_layout(
     scan.mark_footer()
     rows = np.flatnonzero(scan.is_data)
     scan.mark_later_table(rows)
+    scan.skipped += [Skipped(k, k, "part of a quoted cell", True) for k in swallowed(grid)]
     suspicions = (*scan.suspicions, *check_slips(grid, rows))
     return Layout(rows, scan.units, merged(scan.skipped), suspicions)
 
@@ -69,6 +72,7 @@ class _Scan:
         self.grid, self.lines = grid, grid.block.lines
         self.is_data = np.ones(grid.size, bool)
         self.blank: set[int] = set()
+        self.foreign: list[Skipped] = []  # Rows with another delimiter, in any section.
         self.units: dict[int, str] = {}
         self.skipped: list[Skipped] = []
         self.suspicions: list[Suspicion] = []
@@ -84,7 +88,14 @@ class _Scan:
         first, last = self.lines[[start, stop - 1]].tolist()
         self.is_data[start:stop] = False
         self.skipped = [s for s in self.skipped if not first <= s.first_line <= last]
-        self.skipped.append(Skipped(first, last, reason))
+        for kept in self.foreign:
+            if first <= kept.first_line <= last:
+                self.skipped += [Skipped(first, kept.first_line - 1, reason)] * (
+                    first < kept.first_line
+                )
+                self.skipped.append(kept)
+                first = kept.last_line + 1
+        self.skipped += [Skipped(first, last, reason)] * (first <= last)
 
     def mark_comments(self) -> None:
         """Where most rows start with #, it numbers them; where few do, it comments them out."""
@@ -99,6 +110,13 @@ class _Scan:
             if cells[0] and not is_error(first) and not (grid.some[row] and numbered):
                 hidden = 0 in grid.measured and re.match(r"[#/]+[-+]?\d|[#/ ]+[-+]?[\d.,]+$", first)
                 self.skip(row, "comment", doubtful=bool(grid.some[row] or hidden))
+
+    def mark_other_delimiters(self) -> None:
+        if rows := [row for row in otherwise_delimited(self.grid) if self.is_data[row]]:
+            self.is_data[rows] = False
+            reason, lines = "row with another delimiter", self.lines[rows].tolist()
+            self.foreign += merged(Skipped(line, line, reason, True) for line in lines)
+            self.skipped += self.foreign
 
     def mark_sections(self) -> None:
         """Leave out blank lines and other tables, but not rows that go on after a remark."""
