@@ -68,6 +68,23 @@ def test_the_standard_errors_are_newton_s(case):
     assert [c.std_error for c in fitted(case).coefficients] == near(newton(CASES[case])[1], 2e-9)
 
 
+@pytest.mark.parametrize("far", [1e5, 1e8, 1e10])
+def test_a_far_row_on_the_right_side_leaves_the_tests_of_terms_alone(far):
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(2, 60)).round(3)
+    y = (rng.random(60) < expit(1.5 * x + 0.5 * z)).astype(int)
+    x[7], y[7] = far, 1
+
+    def best(*terms, rows=np.s_[:]):
+        return Logit(y[rows], np.column_stack([np.ones(60), *terms])[rows]).fit(disp=0).llf
+
+    near_rows = np.arange(60) != 7  # With x in the model, that row is certain and adds nothing.
+    full = best(x, z, rows=near_rows)
+    expected = [2 * (full - best(z)), 2 * (full - best(x, rows=near_rows))]
+    result = fit_columns("y ~ x + z", {"x": x, "z": z, "y": y}, family="logistic")
+    assert [test.ss for test in result.model.anova.type2] == near(expected, 1e-9)
+
+
 def test_single_trials_give_the_same_estimates_as_counts():
     rows = assay(2000, (200, 0, 1))
     x = np.repeat([row[0] for row in rows], [row[2] for row in rows])

@@ -55,11 +55,10 @@ class Iterate(Height):
     def covariance(self) -> Floats:
         return np.asarray(np.linalg.pinv(self.information, hermitian=True))
 
-    @cached_property
-    def lopsided(self) -> bool:
-        """Whether the weights have left the basis too far from orthonormal for floats."""
+    def lopsided(self, condition: float = _LOPSIDED) -> bool:
+        """Say whether the weights have left the basis too far from orthonormal for floats."""
         sizes = np.linalg.eigvalsh(self.information)
-        return bool(sizes[-1] > _LOPSIDED * sizes[0])
+        return bool(sizes[-1] > condition * sizes[0])
 
     @cached_property
     def leverage(self) -> Floats:
@@ -195,7 +194,7 @@ class Binomial:
         state = formed = self.at(start)
         height = self._objective(state, firth)
         for _ in range(5 * _STEPS if firth else _STEPS):
-            if until_lopsided and formed.lopsided:
+            if until_lopsided and formed.lopsided():
                 return formed
             gradient = within.T @ (
                 self.basis @ self.score(state, firth=True) if firth else state.gradient

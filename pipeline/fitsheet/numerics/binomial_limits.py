@@ -59,6 +59,8 @@ def _profile_limit(model: Binomial, best: Iterate, state: Height, axis: Floats, 
     for _ in range(_STEPS):
         gradient = state.gradient if state is not best else 0 * axis
         uphill, outward = formed.covariance @ gradient, formed.covariance @ axis
+        if not axis @ outward > 0:  # So far out, rounding has left no curvature along the axis.
+            break
         room = 2 * (state.log_likelihood - target) + float(gradient @ uphill)
         step = uphill + math.copysign(math.sqrt(max(room, 0) / (axis @ outward)), z) * outward
         # At the limit, the next step changes its value only by the square of this one.

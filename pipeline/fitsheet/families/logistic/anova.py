@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg, special
 
 from fitsheet.arrays import known
+from fitsheet.families.logistic.climb import highest_on
 from fitsheet.families.logistic.keys import LogisticKeys
 from fitsheet.families.matrix.anova import ColumnSet, subset_columns, term_columns
 from fitsheet.families.matrix.origin import depends_on_origin
@@ -38,6 +39,8 @@ def logistic_anova(fit: "LogisticFit") -> Anova:
     def extra(columns: ColumnSet) -> float:
         if not columns:
             return 0.0
+        if fit.rebased and (rest := [j for j in fit.solution.kept if j not in columns]):
+            return 2 * (best.log_likelihood - highest_on(design.matrix, rest, fit.likelihood))
         # The coefficients of these columns are zero along the rest of an orthonormal basis.
         within = linalg.qr(fit.axes[sorted(columns)].T)[0][:, len(columns) :]
         nearby = within @ np.linalg.solve(

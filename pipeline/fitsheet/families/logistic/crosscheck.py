@@ -57,7 +57,8 @@ def check_logistic(fit: LogisticFit) -> CrossCheck:
     tail, high = np.flatnonzero(np.abs(fit.state.link) > _TAIL), fit.state.link > _TAIL
     columns[high], events[high] = -columns[high], trials[high] - events[high]
     # The most that a unit of weight on a row can move a result, in standard errors.
-    reach = (1 + np.linalg.norm(columns[tail], axis=1)) ** (2 + firth)
+    lengths = 1 + np.linalg.norm(columns[tail], axis=1)
+    reach = lengths ** (2 + firth)
     weights = fit.weights[tail]
     idle = (
         (events[tail] == 0) & (weights < _CLIPPED * trials[tail]) & (weights * reach < _ITERATION)
@@ -79,6 +80,8 @@ def check_logistic(fit: LogisticFit) -> CrossCheck:
     link = columns @ result.params
     mu = family.link.inverse(link)
     misweighed = np.where(idle, mu[tail], np.maximum(_CLIPPED - mu[tail], 0))
+    # Rounding the coefficients moves such a row's log odds, and its weight by that share.
+    misweighed += mu[tail] * _CLIPPED * lengths * np.linalg.norm(result.params) * (not firth)
     if (clipping := float(misweighed * trials[tail] @ reach)) > _MOST_CLIPPING:
         return inconclusive(_GLM, _CERTAIN)
     b, c = conditioned.original(result.params), conditioned.spreads

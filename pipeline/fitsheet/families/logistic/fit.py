@@ -35,6 +35,7 @@ class LogisticFit:
     likelihood: Binomial
     state: Iterate | None  # None where no estimate exists.
     axes: Floats  # Row j gives the coefficient of column j from a state's theta.
+    rebased: bool  # The basis suits only the weights of this fit.
     link_scale: float
     event: str | None
     has_scatter: bool = True

@@ -39,7 +39,7 @@ def fit_logistic(frame: Frame) -> LogisticFit:
     solution = Solution(design.matrix, design.response)
     if not solution.kept:
         raise ModelError("Every term is zero in every row, so there is nothing to fit.")
-    likelihood = Binomial(solution.coordinates(design.matrix.digits), events, trials)
+    likelihood = first = Binomial(solution.coordinates(design.matrix.digits), events, trials)
     axes = solution.inverse_factor.high.T
     separation = find_separation(design, likelihood.basis, events, trials)
     z = float(special.ndtri((1 + design.model.spec.confidence) / 2))
@@ -48,7 +48,7 @@ def fit_logistic(frame: Frame) -> LogisticFit:
     coefficients: tuple[OddsCoefficient, ...] = ()
     statistics: Statistics = _NO_ESTIMATES
     if spec.firth or not separation:
-        likelihood, state, axes = climb(design, solution, likelihood, firth=spec.firth)
+        likelihood, state, axes = climb(design.matrix, solution, likelihood, firth=spec.firth)
         working = columns.from_floats(likelihood.working_response(state, firth=spec.firth))
         solution = Solution(design.matrix, working, Wide(np.sqrt(state.weights)))
         link_scale = as_float(working.scale)
@@ -73,6 +73,7 @@ def fit_logistic(frame: Frame) -> LogisticFit:
         likelihood=likelihood,
         state=state,
         axes=axes,
+        rebased=likelihood is not first,
         link_scale=link_scale,
     )
 
