@@ -104,3 +104,68 @@ def test_an_exclusion_must_find_each_value_in_its_list(names, expected):
 )
 def test_a_mistyped_value_to_leave_out_does_not_let_its_rows_in_unseen(wanted, expected):
     assert status(fit_text(f"{RUN}Blank,0,0.1\n", where={"Type": wanted}), "rows") == expected
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        *({"Batch": f"!= A2{joint}A3"} for joint in (", ", ",", "; ", " ", "/", " or ", ", != ")),
+        {"Batch": "!= [A2, A3]"},
+        {"Batch": "!= [A3]"},
+        {"Batch": "!= A3, B7"},
+        {"Lot": "!= 2, 3"},
+        {"Lot": "!= 2,3"},
+        {"Month": ["0 to 18", "!= 3, 6"]},
+    ],
+)
+def test_several_values_in_one_entry_to_leave_out_warn(where):
+    assert "an entry of its own" in said(study(where))
+
+
+@pytest.mark.parametrize(
+    "where",
+    [{"Batch": "!= A2 rerun"}, {"Lot": "!= 2,5"}, {"Month": "!= 3 to 6"}, {"Batch": "!= A2/7"}],
+)
+def test_one_value_of_several_parts_to_leave_out_does_not_warn(where):
+    assert status(study(where), "rows") == "pass"
+
+
+def test_an_exclusion_by_line_must_find_each_value_too():
+    exclude = [{"line": 3, "where": {"Batch": ["A1", "A5"]}, "reason": "spill"}]
+    assert "no row with “Batch: A5”, so" in said(study({}, exclude=exclude))
+
+
+def test_an_exclusion_does_not_deny_a_value_that_the_file_has():
+    exclude = [{"where": {"Batch": ["A1", "A2"], "Lot": 1}, "reason": "spill"}]
+    assert "“Batch: A2” that meets the rest of the entry" in said(study({}, exclude=exclude))
+
+
+def test_slips_in_two_lists_do_not_hide_each_other():
+    message = said(study({"Batch": ["A1", "A2", "A33"], "Lot": [1, 2, 30]}))
+    assert "no row for “A33”" in message
+    assert "no row for “30”" in message
+
+
+def test_a_value_that_another_condition_removes_is_not_called_absent():
+    message = said(study({"Batch": ["A1", "A3"], "Lot": [1, 2]}))
+    assert "“A3” only in rows that another condition leaves out" in message
+    assert "no row for" not in message
+
+
+def test_a_slip_in_the_config_is_to_be_mended_there_and_is_named_once():
+    message = said(fit_text(f"{RUN}Cal,6,12\nQC,3,6\n", where={"Type": ["Std", "Cla"]}))
+    assert "No chosen row has “Cla”. Correct the list" in message
+    assert message.count("Cla") == 1
+
+
+def test_a_value_that_the_file_lacks_may_simply_be_absent():
+    samples = {"samples": {"where": {"Type": ["U", "Spike"]}}}
+    result = fit_text(f"{RUN}U,,5\nMB,,0.1\n", where={"Type": "Std"}, calibration=samples)
+    assert "simply has no such rows, take “Spike” out of the list" in said(result)
+
+
+def test_a_remedy_is_never_cut_short():
+    others = "".join(f"U{k},{k},{2 * k}\n" for k in range(9))
+    message = said(fit_text(RUN + others, where={"Type": ["Std", "Cal"]}))
+    assert "more" not in message.partition("If that is a slip")[2]
+    assert "take “Cal” out of the list" in message

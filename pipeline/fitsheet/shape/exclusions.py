@@ -16,6 +16,7 @@ from fitsheet.notation import lines as name_lines
 from fitsheet.notation import listing, place
 from fitsheet.results.data import Doubt, LeftOut, Skipped
 from fitsheet.shape.select import choose
+from fitsheet.shape.unmatched import whereabouts
 
 
 def find_exclusions(body: Body) -> dict[int, LeftOut]:
@@ -85,12 +86,16 @@ def _holding(body: Body, where: Where, rows: Integers, named: list[int]) -> list
     if not lines:
         why, hint = choice.shortfall
         raise DataError(f"`exclude` finds no row with “{content}”: {why}.", hint)
-    for name, absent in choice.unmatched.items() if not named else ():
-        message = (
-            f"“exclude” finds no row with “{name}: {' or '.join(absent)}”, so a row that is meant "
-            "to stay out may be in use. Correct the list, or take that out of it."
-        )
-        body.doubts.append(Doubt(message))
+    for name, absent in choice.unmatched.items():
+        scopes = ("", " that meets the rest of the entry")
+        for values, scope in zip(whereabouts(body, name, absent), scopes, strict=True):
+            if values:
+                message = (
+                    f"“exclude” finds no row with “{name}: {' or '.join(values)}”{scope}, so a "
+                    "row that is meant to stay out may be in use. Correct the list, or take that "
+                    "out of it."
+                )
+                body.doubts.append(Doubt(message))
     return both or lines
 
 

@@ -18,7 +18,7 @@ from fitsheet.results.data import Doubt, LeftOut
 from fitsheet.shape.cells import how_to_fill
 from fitsheet.shape.select import Choice, choose
 from fitsheet.shape.unclaimed import Unclaimed
-from fitsheet.shape.unmatched import let_through, passed_over
+from fitsheet.shape.unmatched import if_meant, let_through, mistyped, passed_over, quoted
 
 _ROLES = {"samples": "unknowns", "qc": "QC samples"}
 
@@ -144,7 +144,7 @@ class Fates:
             for (_, role), choice in self._samples.items():
                 yield from self._faulty(f"{role}.where", choice, free)
                 if not spec.where:  # A sample with a misspelt label would pass for a standard.
-                    only = Choice(choice.rows, misspelt=choice.misspelt)
+                    only = replace(choice, unreadable={}, unlabelled={})
                     yield from self._faulty(f"{role}.where", only, ~self._is_sample)
         for name in map(self.body.table.header.resolve, spec.group_by):
             texts, codes = self.body.cells[name].take(self.fitted).distinct()
@@ -160,7 +160,9 @@ class Fates:
         body, where = self.body, self.body.spec.where
         taken = doubted | self._is_sample | self._mask(self.fitted)
         yield from let_through(body, "where", where, self._fit)
-        yield from passed_over(body, "where", where, self._fit, lambda r: self._whole(r[~taken[r]]))
+        yield from passed_over(
+            body, "where", where, self._fit, lambda r: self._whole(r[~taken[r]]), doubted
+        )
         # Without a `where` of the dataset's, a sample that is passed over becomes a standard.
         free = ~(taken if where else doubted | self._is_sample)
 
@@ -171,7 +173,7 @@ class Fates:
         for (name, role), choice in self._samples.items():
             own = f"{role}.where", self._wheres[name, role], choice
             yield from let_through(body, *own)
-            yield from passed_over(body, *own, readings)
+            yield from passed_over(body, *own, readings, doubted)
 
     def _faulty(self, key: str, choice: Choice, free: Mask) -> Iterator[Suspicion]:
         """Yield each row once, and take it out of `free`."""
@@ -187,16 +189,18 @@ class Fates:
                 if len(rows):
                     free[rows] = False
                     texts = self._texts(name, rows)
-                    first = self.body.cells[name].take(rows[:1]).distinct()[0][0][:40] or '""'
-                    mend = (
-                        "Correct the cells"
-                        if texts
-                        else f"{capital(how_to_fill(self.body, name))},"
-                    )
+                    held = self.body.cells[name].take(rows).distinct()[0]
+                    mend = "Correct the cells"
+                    if not texts:
+                        mend = f"{capital(how_to_fill(self.body, name))},"
+                    elif faults is choice.misspelt and (
+                        slips := mistyped(self.body, choice, name, rows)
+                    ):
+                        mend = f"No chosen row has {quoted(slips)}. Correct the list or the cells"
                     yield Suspicion(
                         rows,
                         f"{name} {f'holds {texts}' if texts else 'is empty'}{why.format(key)}. "
-                        f"{mend} or, if that is meant, add '!= {first}' to “{key}”.",
+                        f"{mend} {if_meant(held, key)}",
                     )
 
     def _could_belong(self, name: str, rows: Integers, choice: Choice) -> Integers:

@@ -12,6 +12,7 @@ from fitsheet.load.convert import Body
 from fitsheet.load.grid import Suspicion
 from fitsheet.notation import count, listing
 from fitsheet.shape.select import choose
+from fitsheet.shape.unmatched import if_meant
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +58,11 @@ class Unclaimed:
         if len(rows) and nominals:
             rows = rows[np.any([self.body.written(name, rows) > 0 for name in nominals], axis=0)]
             if len(rows):
-                first = self._labels(rows)[0][1] or '""'
+                labels = self._labels(rows)
+                held = [text for name, text in labels if name == labels[0][0]]
                 yield Suspicion(
                     rows,
                     f"no “where” takes {self._named(rows)}, though there is a reading and a "
-                    "nominal value, as for a QC or a standard. Correct the data or the config or, "
-                    f"if that is meant, add '!= {first}' to “where”.",
+                    "nominal value, as for a QC or a standard. Correct the data or the config "
+                    + if_meant(held, "where"),
                 )
