@@ -41,6 +41,9 @@ def test_every_row_after_a_change_of_delimiter_is_named(own, other, gap):
         joined(LATER, " "),
         joined(LATER, ";").replace("\n", ",,,\n"),
         joined([[f'"{cell}"' for cell in row] for row in LATER], ";"),
+        joined([(*row, "3") for row in LATER], ";"),
+        joined(LATER, ";").replace(".5;", ".5 mg;"),
+        joined([[f'"{",".join(row)}"'] for row in LATER]),
         joined([row[:3] for row in LATER], ";"),
     ],
 )

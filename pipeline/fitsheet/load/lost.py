@@ -13,6 +13,9 @@ from fitsheet.load.sheet import matches
 
 _BESIDE_A_DECIMAL_COMMA = r"[;\t|] *[-+−]?[\d.]+,\d|\d,\d+ *[;\t|]"
 
+_ENCLOSED = re.compile(r'"([^"]*)"')
+_UNIT = re.compile(r'(?<=\d)(?: [^\d\s,;|"]{1,8}|%)$')
+
 
 def otherwise_delimited(grid: Grid) -> list[int]:
     """Return the rows that hold the table's numbers only if they are split at something else."""
@@ -30,12 +33,16 @@ def otherwise_delimited(grid: Grid) -> list[int]:
             text = " ".join(filled)
         else:
             continue
-        for delimiter in others:
+        enclosed = _ENCLOSED.fullmatch(text)  # So a spreadsheet saves a row pasted into one cell.
+        text = enclosed[1] if enclosed else text
+        for delimiter in DELIMITERS if enclosed else others:
             spaced = delimiter.startswith(SPACES)
             if delimiter not in text or (spaced and own and own in text):
                 continue
             cells = [cell.strip() for cell in split_line(text, delimiter)]
-            if not _has_readings(grid, cells) or any(map(looks_numeric, cells[width:])):
+            if not _has_readings(grid, cells) or (
+                spaced and any(map(looks_numeric, cells[width:]))
+            ):
                 continue
             if grid.complete[row]:  # As ctrl;2,5 is, with a group and a whole number.
                 sure = grid.names_a_level(cells)
@@ -68,6 +75,7 @@ def _unsplit(grid: Grid) -> Integers:
 
 def _has_readings(grid: Grid, cells: list[str]) -> bool:
     reaches = len(cells) > max(grid.measured)
+    cells = [_UNIT.sub("", cell) for cell in cells]
     numbers = reaches and any(map(looks_numeric, grid.in_numbers(cells)))
     return numbers and not grid.words_in_numbers(cells)
 
