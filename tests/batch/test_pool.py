@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -6,7 +7,6 @@ import time
 import psutil
 import pytest
 
-from fitsheet.batch import worker
 from fitsheet.batch.pool import Pool, start_method
 
 
@@ -31,8 +31,7 @@ def test_a_task_that_kills_its_worker_is_not_run_again(pool):
 
 
 def test_workers_are_tuned_and_their_parent_is_not(pool):
-    depth = "__import__('sys')._getframe(1).f_code.co_stacksize"
-    assert pool.result(pool.submit(eval, depth)) > 2**16 > worker.call.__code__.co_stacksize
+    assert pool.result(pool.submit(gc.get_threshold))[0] > 100_000 > gc.get_threshold()[0]
 
 
 def test_workers_that_cannot_start_are_an_error_not_a_hang(monkeypatch, pool):
