@@ -76,7 +76,7 @@ def scale(work, arguments):
         "Rerun, one changed",
         "index.html",
     )
-    for files in (500, 5000):
+    for files in (200, 2000):
         config = study(
             work / f"scale-{files}", (calibration() for _ in range(files)), "area ~ conc"
         )

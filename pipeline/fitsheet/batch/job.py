@@ -8,7 +8,7 @@ import pickle
 import traceback
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
@@ -77,9 +77,10 @@ def warm_renderer(job: Job) -> None:
     warm_up(job.formats, job.look, job.item.settings.paper)
 
 
-def _draft(job: Job) -> tuple["Draft", str, str]:
-    """Also return the text for the terminal, and the hash of the files as they were read."""
+def _draft(job: Job) -> tuple["Draft", Outcome]:
+    """The outcome lacks only its files, so a renderer need not import the analyses for the rest."""
     from fitsheet import pipeline
+    from fitsheet.report.summary import summary_rows
     from fitsheet.report.terminal import as_text
     from fitsheet.results.data import Source
 
@@ -95,24 +96,18 @@ def _draft(job: Job) -> tuple["Draft", str, str]:
     with naming(datasets[0].reading.origins):
         text = as_text(draft.report, item.settings) if job.with_text else ""
     hashes = inputs.hashes
-    return draft, text, item.state(lambda name, path: hashes.get(name) or hash_or_nothing(path))
+    state = item.state(lambda name, path: hashes.get(name) or hash_or_nothing(path))
+    rows = summary_rows(draft.report)
+    return draft, Outcome(sha256=state, verdict=draft.report.verdict, rows=rows, text=text)
 
 
-def _finish(job: Job, draft: "Draft", text: str, state: str) -> Outcome:
+def _finish(job: Job, draft: "Draft", outcome: Outcome) -> Outcome:
     from fitsheet import pipeline
     from fitsheet.report.links import Whereabouts
-    from fitsheet.report.summary import summary_rows
 
     where = Whereabouts(job.item.name, file_name(INDEX, "html") * job.indexed)
-    rendered, report = pipeline.write(draft, job.look, job.formats, where), draft.report
-    return Outcome(
-        files=rendered.files,
-        sha256=state,
-        verdict=report.verdict,
-        rows=summary_rows(report),
-        error=rendered.problem,
-        text=text,
-    )
+    rendered = pipeline.write(draft, job.look, job.formats, where)
+    return replace(outcome, files=rendered.files, error=rendered.problem)
 
 
 def guarded(work: Callable[[], T]) -> T | Outcome:

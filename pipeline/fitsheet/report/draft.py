@@ -16,7 +16,9 @@ from fitsheet.formats import WORKBOOK, has_figures
 from fitsheet.origins import naming
 from fitsheet.plots.rows import with_rows
 from fitsheet.report.carried import carry
+from fitsheet.report.overview import overview_tables
 from fitsheet.report.section import Section, sections_of
+from fitsheet.report.tables import PageTable
 from fitsheet.report.unabridged import every_row
 from fitsheet.report.withheld import Censor, mask_for, withhold, withhold_words
 from fitsheet.results.data import Dataset, Source
@@ -35,6 +37,7 @@ class Draft:
     settings: Settings
     sections: Mapping[int, Sequence[Section]]
     unabridged: Mapping[int, Sequence[Section]]  # Of every model, for the workbook and figures.
+    overview: Sequence[PageTable]  # What opens a report of several fits.
     methods: Sequence[str]
     files: Mapping[str, bytes]  # The analyses' own outputs, by suffix.
     attachments: Mapping[str, bytes]
@@ -118,6 +121,7 @@ def make_draft(
         settings=settings,
         sections=sections,
         unabridged=unabridged,
+        overview=list(overview_tables(public, len(shown))) if pages and not public.single else [],
         methods=[note for feature, models in used if (note := feature.method(models))],
         files={
             suffix: content

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fitsheet.notation import count, listing
 from fitsheet.report.draft import Draft
 from fitsheet.report.fit_pages import Draw, FitPages, Reason, fit_pages, halved
-from fitsheet.report.overview import REASONS_SHOWN, overview_tables
+from fitsheet.report.overview import REASONS_SHOWN
 from fitsheet.report.reading import describe_choice, describe_exclusions, describe_reading
 from fitsheet.report.tables import PageTable, label
 from fitsheet.results.chart import Drawing
@@ -29,7 +29,7 @@ class View:
     reasons: list[Reason]
     conclusions: list[tuple[str, str]]
     choice: str  # Of rows: the filter, the exclusions, and any range that they narrow.
-    overview: list[PageTable]
+    overview: Sequence[PageTable]
     fits: list[FitPages]
     readings: list[str]
     cross_check: str
@@ -53,7 +53,7 @@ class View:
 
 def build_view(draft: Draft, draw: Draw) -> View:
     report = draft.report
-    single = len(report.models) == 1 and not report.failures
+    single = report.single
     in_brief = not single and draft.settings.detail != "full"
     fits = [
         fit_pages(k, model, sections, draw, brief=in_brief and model.verdict == "pass")
@@ -71,7 +71,7 @@ def build_view(draft: Draft, draw: Draw) -> View:
         reasons=fits[0].reasons if single else _all_reasons(report),
         conclusions=conclusions,
         choice=_choice(report),
-        overview=[] if single else list(overview_tables(report, len(fits))),
+        overview=draft.overview,
         fits=fits,
         readings=[f"{r.dataset}: " * named + describe_reading(r) for r in report.readings],
         cross_check=_cross_checks(report.models),

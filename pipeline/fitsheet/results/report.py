@@ -41,6 +41,10 @@ class Report:
     models: tuple[ModelResult, ...]
     failures: tuple[Failure, ...]
 
+    @property
+    def single(self) -> bool:
+        return len(self.models) == 1 and not self.failures
+
 
 @dataclass(frozen=True, slots=True)
 class Fitted:
