@@ -14,8 +14,7 @@ from fitsheet.report.boxes import add_figures, refit_tables
 from fitsheet.report.tables import INSET_STYLES
 from fitsheet.results.chart import Drawing
 from fitsheet.tuning import with_room
-from fitsheet.typesetting.engine import Engine, typesetting
-from fitsheet.typesetting.engine import engine as engine
+from fitsheet.typesetting.engine import Engine, engine, typesetting
 
 _OPTIONS = {"pdf_variant": "pdf/a-3u", "pdf_tags": True}
 _LAYOUTS = 5  # One is the rule. A table that does not fit takes one or two more.
