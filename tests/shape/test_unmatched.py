@@ -38,6 +38,9 @@ def test_a_wrong_batch_in_a_list_does_not_pass_a_longer_shelf_life():
     ("where", "expected"),
     [
         ({"Lot": [1, 2, 4]}, "warn"),
+        ({"Batch": ["A1", "A2", "A2"]}, "warn"),
+        ({"Batch": ["A1", "A1"]}, "warn"),
+        ({"Batch": ["A1", "A2", "A2", "A3"]}, "pass"),
         ({"Month": ["0 to 6", "90 to 180"]}, "warn"),
         ({"Month": [0, 3, "60 to 180"]}, "warn"),
         ({"Batch": ["A1", "A2", "A3"]}, "pass"),

@@ -39,6 +39,12 @@ def passed_over(
         for typed, values in choice.unmatched.items()
         if (absent := [value for value in values if value not in explained])
     }
+    repeats = {
+        typed: twice
+        for typed, values in choice.listed.items()
+        if (twice := [value for value in values if where[typed].count(value) > 1])
+    }
+    lists = {typed: list[str]() for typed in repeats} | lists
     opened = {k: tuple(text for text in where[k] if text not in choice.listed[k]) for k in lists}
     dropped = {k: at_stake(_meeting(body, {**where, k: opened[k]})) for k in lists}
     if len(lists) > 1 and not any(map(len, dropped.values())):
@@ -49,6 +55,13 @@ def passed_over(
         if len(rows):
             name = body.table.header.resolve(typed)
             held = body.cells[name].take(rows).distinct()[0]
+            if not lists[typed]:
+                yield Suspicion(
+                    rows,
+                    f"{name} holds {quoted(held)}, which “{key}” does not choose, while it names "
+                    f"{quoted(repeats[typed])} twice. Correct the list, or name each value once.",
+                )
+                continue
             missing, elsewhere = whereabouts(body, typed, lists[typed])
             finds = [f"no row for {quoted(missing)}"] * bool(missing)
             if elsewhere:
